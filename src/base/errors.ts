@@ -1,0 +1,16 @@
+/** A mistake the user can mend. It is shown as one line that says what to do, never with a stack trace. */
+export class UserError extends Error {}
+
+/** The thing a user named does not exist. */
+export class NotFoundError extends UserError {}
+
+export function messageOf(error: unknown): string {
+  // A refused connection to a name with several addresses has an empty message and one error for each.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or Postgres error. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
