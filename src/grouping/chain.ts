@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import type { Exception, SentryEvent } from '../event/types.ts';
 import { variantsOf } from './exception.ts';
 
@@ -15,16 +16,11 @@ function treeOf(values: readonly Exception[]): { root: Exception; children: Map<
   const ids = new Set(values.map(({ mechanism }) => mechanism?.exception_id));
   const root = values.find(({ mechanism }) => mechanism?.exception_id === 0);
   if (!root || ids.has(undefined) || ids.size < values.length) return undefined;
-  const children = new Map<number, Exception[]>();
-  for (const exception of values) {
-    if (exception === root) continue;
-    const parent = exception.mechanism?.parent_id;
-    if (parent === undefined || !ids.has(parent)) return undefined;
-    const siblings = children.get(parent);
-    if (siblings) siblings.push(exception);
-    else children.set(parent, [exception]);
-  }
-  return { root, children };
+  const children = groupBy(
+    values.filter((exception) => exception !== root),
+    ({ mechanism }) => mechanism?.parent_id ?? -1,
+  );
+  return [...children.keys()].every((parent) => ids.has(parent)) ? { root, children } : undefined;
 }
 
 /** Flattens a tree so that the order, number and nesting of a group's equal members do not count. */

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import type { Call } from './frame.ts';
 
 /** Keeps the innermost call of each function, so that neither the depth of a recursion nor a cut through it counts. */
@@ -20,12 +21,7 @@ function isRecursive(repeats: readonly Call[], overflowed: boolean): boolean {
  * An overflow strikes anywhere in or below the cycle, so there the cycle alone counts.
  */
 export function recursionParts(calls: readonly Call[], overflowed: boolean): string[] | undefined {
-  const repeats = new Map<string, Call[]>();
-  for (const call of calls.toReversed()) {
-    const found = repeats.get(call.identity);
-    if (found) found.push(call);
-    else repeats.set(call.identity, [call]);
-  }
+  const repeats = groupBy(calls.toReversed(), (call) => call.identity);
   const recursive = [...repeats.values()].find((found) => isRecursive(found, overflowed))?.[0];
   if (!recursive) return undefined;
 
