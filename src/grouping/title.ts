@@ -1,3 +1,4 @@
+import { cut } from '../event/text.ts';
 import type { Exception, SentryEvent } from '../event/types.ts';
 import { blockedSource, directiveOf } from './csp.ts';
 import { familyOf } from './family.ts';
@@ -9,9 +10,7 @@ const MAX_LENGTH = 200;
 export function headline(text: string): string {
   const trimmed = text.trimStart();
   const end = trimmed.search(/[\r\n]/);
-  const line = (end < 0 ? trimmed : trimmed.slice(0, end)).trimEnd();
-  if (line.length <= MAX_LENGTH) return line;
-  return `${line.slice(0, MAX_LENGTH - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  return cut((end < 0 ? trimmed : trimmed.slice(0, end)).trimEnd(), MAX_LENGTH);
 }
 
 function exceptionTitle({ type, value = '', mechanism }: Exception): string {
