@@ -23,6 +23,9 @@ export interface Frame {
   context_line?: string;
   post_context?: string[];
   instruction_addr?: string;
+  image_addr?: string;
+  symbol_addr?: string;
+  addr_mode?: string;
   vars?: JsonObject;
   /** `sourcemap` names the map that produced this frame. */
   data?: JsonObject;
@@ -65,8 +68,10 @@ export interface Exception extends StackOwner {
 export interface Thread extends StackOwner {
   id?: string;
   name?: string;
+  state?: string;
   crashed?: boolean;
   current?: boolean;
+  main?: boolean;
 }
 
 export interface Breadcrumb {
@@ -177,4 +182,15 @@ export interface UserReport {
   name?: string;
   email?: string;
   comments: string;
+}
+
+/** A file sent with an event. It has either `base64` or `blobKey`. */
+export interface Attachment {
+  eventId: string;
+  name: string;
+  contentType: string;
+  size: number;
+  sha1: string;
+  base64?: string;
+  blobKey?: string;
 }
