@@ -81,8 +81,8 @@ export class DataScrubber {
     let previous: Json | undefined;
     for (let index = 0; index < items.length; index++) {
       const item = items[index] ?? null;
-      // The second of a pair, or the argument of an option such as `--password`.
-      const follows = typeof previous === 'string' && (items.length === 2 || previous.startsWith('--'));
+      // The second of a pair, or what follows an option or a header's name: `--password`, `X-Api-Key`.
+      const follows = typeof previous === 'string' && (items.length === 2 || previous.includes('-'));
       const clean = follows && this.#namesSecret(previous) ? mask(item) : this.value(item);
       if (clean !== item) items[index] = clean;
       previous = item;

@@ -2,6 +2,7 @@ import { isSecret, type KeyJudge } from './keys.ts';
 import { isWord, MASK } from './patterns.ts';
 
 const NAME = String.raw`[\p{L}\d_.%[\]-]`;
+const NAME_START = String.raw`(?<![\p{L}\d_.%[-])(?!\]|\[Filtered\])`;
 /** A key and what parts it from its value. Each form captures the key in a group of its own. */
 const KEY = new RegExp(
   [
@@ -10,9 +11,9 @@ const KEY = new RegExp(
     // ('key', 'value')
     String.raw`[[(]b?\\{0,7}["'](${NAME}{1,80})\\{0,7}["'], ?(?=[bu]?\\{0,7}["'])`,
     // key=value and key => value
-    `(?<!${NAME})(${NAME}{1,80})(?: {0,8}=> {0,8}| {1,8}= {1,8}|=(?!=))`,
+    `${NAME_START}(?!name=")(${NAME}{1,80})(?: {0,8}=> {0,8}| {1,8}= {1,8}|=(?!=))`,
     // key: value
-    `(?<!${NAME}|/)(${NAME}{1,80}):(?![:/]) {0,8}`,
+    `${NAME_START}(?<!/)(${NAME}{1,80}):(?![:/]) {0,8}`,
     // --key value
     String.raw`(?<!\S)--([\w-]{1,80}) (?!-)`,
     // <key>value
@@ -28,7 +29,7 @@ type Form = (typeof FORMS)[number];
 const OPEN_QUOTE = /[bur]?(\\{0,7})(["'`])/y;
 /** What stands where a value would: nothing, a flag, a placeholder of a template or query, or an earlier mask. */
 const NO_VALUE =
-  /\[Filtered\]|\[Filte?r?e?d?…|(?:null|None|nil|undefined|[Tt]rue|[Ff]alse|%(?:\(\w+\))?[sdrv@]|\{[@$]?\w*\}|\$\d|\?)(?![^\s,;)\]}"'&.])/y;
+  /\[Filtered\]|\[Filte?r?e?d?…|(?:null|None|nil|undefined|[Tt]rue|[Ff]alse|%(?:\(\w+\))?[sdrv@]|\{[@$]?\w*\}|\$\d|\?)(?=\.?(?:$|[\s,;)\]}"'&#<\\]))/y;
 const QUERY_VALUE = /[^\s&#"'<>]*/y;
 const BARE_VALUE =
   /(?:(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) )?(?:[^\s&"'<>,;]|[,;&](?![\s"']|$|[\w .-]{1,40}[=:]))*/iy;
@@ -40,7 +41,9 @@ const MIN_URL_SECRET = 12;
 /** Words that also come before a colon in ordinary error messages. */
 const PROSE_KEY = /(?:tokens?|auth\w*|credentials?|cookies?|jwt|csrf|bearer|pass|card)$/i;
 
-export const PAIR_HINTS = 'code=|sid=|sig';
+/** Some part of every form of `KEY`, and of the names in `URL_SECRET`, for cheap first tests of a text. */
+export const SEPARATOR_HINTS = `[=:>]|--|["'],`;
+export const URL_SECRET_HINTS = 'code=|sid=|sig';
 
 /** Masks the values of secret keys in queries, forms, headers, JSON, XML and reprs, whole or cut off. */
 export function maskPairs(text: string, judge: KeyJudge): string {
@@ -58,8 +61,9 @@ export function maskPairs(text: string, judge: KeyJudge): string {
     if (!secret && !(inUrl && verdict !== 'safe' && URL_SECRET.test(key))) continue;
 
     const valueAt = KEY.lastIndex;
+    if (matchAt(NO_VALUE, text, valueAt)) continue;
     const [start, end] = valueSpan(text, valueAt, bareValue(form, key, inUrl && match.index > 0));
-    if (start === end || matchAt(NO_VALUE, text, start)) continue;
+    if (start === end || matchAt(NO_VALUE, text, start)?.[0].length === end - start) continue;
     if (!secret && end - start < MIN_URL_SECRET) continue;
     if (form === 'colon' && start === valueAt && isProse(key, text.slice(start, end))) continue;
     // An unquoted value of a quoted key gets quotes, so that JSON stays JSON.
@@ -93,7 +97,7 @@ function valueSpan(text: string, at: number, bare: RegExp): [start: number, end:
   }
   if (bare === BARE_VALUE && /[[{(]/.test(text.charAt(at))) return [at, closingBracket(text, at)];
   let end = at + (matchAt(bare, text, at)?.[0].length ?? 0);
-  while (end > at && ')]}\\'.includes(text.charAt(end - 1))) end--;
+  while (end > at && ')]}\\'.includes(text.charAt(end - 1)) && !text.endsWith(MASK, end)) end--;
   return [at, end];
 }
 

@@ -40,7 +40,7 @@ const IPV6 = /(?<![\w:])(?=[a-f:]{0,8}\d)[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?![\
 
 /** Some part of every match of `maskPatterns`, for a cheap first test of a text. */
 export const PATTERN_HINTS =
-  'bearer|basic |key|@|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat|xox|sntry|sk-[pa]|\\d{4}[ -]?\\d{4}|\\d-\\d\\d-\\d{4}|\\d\\d ?[a-z]{4} ?\\d\\d|\\d{3} \\d{3}';
+  'bearer|basic |-----|@|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat|xox|sntry|sk-[pa]|\\d{4}[ -]?\\d{4}|\\d-\\d\\d-\\d{4}|\\d\\d ?[a-z]{4} ?\\d\\d|\\d{3} \\d{3}';
 
 /** Masks the secrets that are known by their own shape. */
 export function maskPatterns(text: string): string {

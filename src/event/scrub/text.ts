@@ -1,6 +1,6 @@
 import querystring from 'node:querystring';
 import { defaultJudge, type KeyJudge, SECRET_HINTS } from './keys.ts';
-import { maskPairs, PAIR_HINTS } from './pairs.ts';
+import { maskPairs, SEPARATOR_HINTS, URL_SECRET_HINTS } from './pairs.ts';
 import { MASK, maskPatterns, PATTERN_HINTS } from './patterns.ts';
 
 export type TextScrubber = (text: string) => string;
@@ -12,15 +12,15 @@ const SHORTEST_PATTERN = 11;
 /** A URL inside a URL inside a URL. */
 const MAX_DECODINGS = 2;
 const QUERY_VALUE = /(?<==)[^\s&#"'=]+/g;
+const PATTERN_HINT = new RegExp(PATTERN_HINTS, 'i');
+const ANY_HINT = new RegExp(`${SEPARATOR_HINTS}|${PATTERN_HINTS}`, 'i');
 
 export function createTextScrubber(judge: KeyJudge, words: string[]): TextScrubber {
   const wordHints = words.flatMap((word) => /\p{Lu}?[\p{Ll}\p{Lo}]+|[\p{L}\p{N}]/u.exec(word)?.[0] ?? []);
-  const pairHint = new RegExp([SECRET_HINTS, PAIR_HINTS, ...wordHints].join('|'), 'i');
-  const patternHint = new RegExp(PATTERN_HINTS, 'i');
-  const anyHint = new RegExp(`${pairHint.source}|${PATTERN_HINTS}|%[2-7]|\\d\\+\\d`, 'i');
+  const pairHint = new RegExp([SECRET_HINTS, URL_SECRET_HINTS, ...wordHints].join('|'), 'i');
 
   function scrub(text: string, decodings: number): string {
-    let masked = patternHint.test(text) ? maskPatterns(text) : text;
+    let masked = PATTERN_HINT.test(text) ? maskPatterns(text) : text;
     if (pairHint.test(masked)) masked = maskPairs(masked, judge);
     if (decodings === MAX_DECODINGS || !/[%+]/.test(masked)) return masked;
     return masked.replace(QUERY_VALUE, (encoded) => {
@@ -32,7 +32,7 @@ export function createTextScrubber(judge: KeyJudge, words: string[]): TextScrubb
 
   return (text) => {
     const suspect =
-      text.length < SHORTEST_PATTERN ? text.length >= SHORTEST_PAIR && hasSeparator(text) : anyHint.test(text);
+      text.length < SHORTEST_PATTERN ? text.length >= SHORTEST_PAIR && hasSeparator(text) : ANY_HINT.test(text);
     return suspect ? scrub(text, 0) : text;
   };
 }

@@ -1,0 +1,163 @@
+import { expect, test } from 'vitest';
+import { normalizeEvent } from '../../src/event/normalize.ts';
+import { createScrubber } from '../../src/event/scrub.ts';
+import { cut } from '../../src/event/text.ts';
+
+const MASK = '[Filtered]';
+
+function scrubbed(raw, options) {
+  const event = normalizeEvent(raw, { receivedAt: 1 });
+  createScrubber({ enabled: true, words: [], safeFields: [], removeIps: false, ...options })(event);
+  return event;
+}
+const scrubText = (text, options) => scrubbed({ extra: { text } }, options).extra.text;
+
+const SECRET_KEYS = `DB_PASSWORD accessToken X-Api-Key APIKey csrftoken csrfmiddlewaretoken Authorization Set-Cookie 'password'
+  user[password_confirmation] SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY PHPSESSID card[number] mysql_pwd otp HTTP_AUTH db_pass`;
+test.each(SECRET_KEYS.split(/\s+/))('%s is a secret key', (key) => {
+  expect(scrubbed({ extra: { a: [{ [key]: 'x' }] } }).extra.a[0][key]).toBe(MASK);
+});
+
+test.each('author authority tokenizer secretary max_tokens token_type compass passenger key PWD footprint'.split(' '))(
+  '%s is no secret key',
+  (key) => {
+    expect(scrubbed({ extra: { [key]: 'x' } }).extra[key]).toBe('x');
+  },
+);
+
+// What stands between « and » is to be masked, and nothing else.
+const TEXTS = [
+  'GET /a?page=2&token=«abc»&x=1 failed',
+  'https://a.test/#access_token=«abc»&state=1',
+  '/a?user%5Bpassword%5D=«abc»&key=«AIzaSyA1234567890»&code=404',
+  '/login?next=%2Freset%3Ftoken%3D«abc»%26a%3D1',
+  'pwd=«x»',
+  'Authorization: «Bearer abc123def»',
+  'password=«true.9x» secret="«null and void»"',
+  'postgres://app:«p@ss»@db:5432/shop',
+  'Server=db;Password=«a,b»;User Id=sa',
+  '{"user":"ann","password":"«a\\"b c»","n":1}',
+  '{"body":"{\\"secret\\":\\"«a b»\\",\\"n\\":1}"}',
+  '{"password": "«cut off her»',
+  "{'api_key': u'«a b»', 'n': 1}",
+  '{"password"=>"«abc»", :token=>"«abc»", secret: "«abc»"}',
+  "User(name='ann', password='«a b»', token=«abc»)",
+  "[('Host', 'a'), ('X-Api-Key', '«abc»')]",
+  'login failed, password: «letmein»',
+  'Authorization: «Token abc123»\nAccept: */*',
+  'Cookie: «a=1; sid=2»\nAccept: */*',
+  'sent Bearer «abc123def» and Basic «YW5uOmh1bnRlcjI=»',
+  'mysql --password «abc» --host db',
+  '<login><password>«a b»</password></login>',
+  'Content-Disposition: form-data; name="password"\r\n\r\n«a b»\r\n--x',
+  'key -----BEGIN RSA PRIVATE KEY-----«\nMIIE\n»-----END RSA PRIVATE KEY----- bad',
+  '-----BEGIN PRIVATE KEY-----«\nMIIEcut»',
+  'jwt «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» expired',
+  'paid «4242 4242 4242 4242», «378282246310005» and «5555-5555-5555-4444».',
+  'ssn «078-05-1120»',
+  'to «DE89 3704 0044 0532 0130 00» EUR or «GB82WEST12345698765432»',
+  'at 1798791998731004, order 4242424242424241, 0.4242424242424242',
+  'Unexpected token: } and invalid token: expired',
+  'Basic authentication needs a Bearer token',
+  'password=%s token=None secret={}',
+  'Auth::TokenError in http://auth:8080/token?author=ann@a.test',
+];
+test.each(TEXTS)('text %j', (marked) => {
+  const expected = marked.replace(/«.*?»/gs, MASK);
+  expect(scrubText(marked.replace(/[«»]/g, ''))).toBe(expected);
+  expect(scrubText(expected)).toBe(expected);
+});
+
+test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt/.test(text)))('no cut of %j leaks', (marked) => {
+  const text = marked.replace(/[«»]/g, '');
+  const starts = Array.from(marked.matchAll(/«([^»]{9})/g), (match) => match[1]);
+  for (let max = 2; max < text.length; max++) {
+    for (const start of starts) expect(scrubText(cut(text, max))).not.toContain(start);
+  }
+});
+
+test('a nested value is masked whole, and JSON stays JSON', () => {
+  expect(scrubText('{"credentials":{"a":"}"},"otp":123,"n":1}')).toBe(
+    `{"credentials":"${MASK}","otp":"${MASK}","n":1}`,
+  );
+});
+
+test('every part of an event is covered, but not source code', () => {
+  const url = 'https://a.test/a.js?token=hunter2';
+  const secret = () => ({ password: 'hunter2' });
+  const frames = () => [{ filename: url, vars: secret(), context_line: 'password = "source"' }];
+  const event = scrubbed({
+    message: url,
+    culprit: url,
+    transaction: url,
+    fingerprint: [url],
+    exception: { value: url, mechanism: { data: secret() }, stacktrace: { frames: frames() } },
+    threads: [{ stacktrace: { frames: frames() } }],
+    breadcrumbs: [{ message: url, data: { url } }],
+    request: {
+      url: `${url}#token=hunter2`,
+      headers: { Referer: url, Cookie: 'connect.sid=hunter2; lang=de' },
+      env: secret(),
+    },
+    user: secret(),
+    tags: { url, auth_token: 'hunter2', auth_flow: 'sso' },
+    contexts: { auth: { ...secret(), step: 2 } },
+    csp: { effective_directive: 'img-src', blocked_uri: url },
+    debug_meta: { images: [{ code_file: url }] },
+    extra: {
+      pairs: [['password', 'hunter2']],
+      raw: ['Host', 'a', 'X-Api-Key', 'hunter2'],
+      argv: ['run', '--token', 'hunter2'],
+      field: { name: 'secret', value: 'hunter2' },
+    },
+  });
+  expect(JSON.stringify(event)).not.toContain('hunter2');
+  expect(event).toMatchObject({
+    tags: { auth_flow: 'sso' },
+    contexts: { auth: { step: 2 } },
+    request: { cookies: { lang: 'de' } },
+  });
+  expect(event.threads.values[0].stacktrace.frames[0].context_line).toBe('password = "source"');
+});
+
+test('numbers are masked as cards, but not as ids; empty secrets stay', () => {
+  const kept = { order_id: '4242424242424242', token: null, password: '' };
+  expect(scrubbed({ extra: { n: 4242424242424242, ...kept } }).extra).toEqual({ n: MASK, ...kept });
+});
+
+test.each([
+  [{ message: '%(user)s used %(password)s', params: { user: 'ann', password: 'hunter2' } }],
+  [{ message: '%s has password=%s', params: ['ann', 'hunter2'] }],
+  [{ message: '{User} used {Password}', params: ['ann', 'hunter2'] }],
+  [{ formatted: 'ann used hunter2', params: { password: 'hunter2' } }],
+])('parameters and text agree in %j', (sent) => {
+  const { logentry } = scrubbed({ logentry: { ...sent } });
+  expect(JSON.stringify(logentry)).not.toContain('hunter2');
+  expect(logentry.formatted).toMatch(/^ann .*\[Filtered\]$/);
+  expect(logentry.message).toBe(sent.message);
+});
+
+test('a project adds words and safe fields, or turns scrubbing off', () => {
+  const options = { words: ['tax id'], safeFields: ['page_token'] };
+  const extra = { myTaxId: 1, page_token: 'a', url: '/?tax_id=1&page_token=a' };
+  expect(scrubbed({ extra }, options).extra).toEqual({
+    myTaxId: MASK,
+    page_token: 'a',
+    url: `/?tax_id=${MASK}&page_token=a`,
+  });
+  expect(scrubText('password=abc', { enabled: false })).toBe('password=abc');
+});
+
+test.each([true, false])('addresses are removed, with scrubbing %s', (enabled) => {
+  const request = {
+    env: { REMOTE_ADDR: '192.0.2.1' },
+    headers: { 'X-Real-IP': '192.0.2.1', Agent: 'Chrome/156.0.0.0' },
+  };
+  const event = scrubbed(
+    { request, message: 'from 192.0.2.1 and 2001:db8::1 at 10:20:30' },
+    { enabled, removeIps: true },
+  );
+  expect(JSON.stringify(event)).not.toContain('192.0.2.1');
+  expect(event.logentry.formatted).toBe(`from ${MASK} and ${MASK} at 10:20:30`);
+  expect(event.request.headers.Agent).toBe('Chrome/156.0.0.0');
+});
