@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { AwsClient } from 'aws4fetch';
+import { freePort, startListener } from './ports.js';
+
+const INSTALLED = join(import.meta.dirname, '../../.cache/seaweedfs/bin');
+
+/** A real S3 server (SeaweedFS) on loopback with one empty bucket. It admits only the credentials in `env`. */
+export async function startS3() {
+  const directory = await mkdtemp(join(tmpdir(), 'errata-s3-'));
+  await mkdir(join(directory, 'data'));
+  const accessKey = randomBytes(10).toString('hex');
+  // Real secrets hold slashes and plus signs.
+  const secretKey = `${randomBytes(18).toString('hex')}/+`;
+  const identity = {
+    name: 'errata',
+    credentials: [{ accessKey, secretKey }],
+    actions: ['Admin', 'Read', 'Write', 'List'],
+  };
+  await writeFile(join(directory, 's3.json'), JSON.stringify({ identities: [identity] }));
+
+  const flags = {
+    dir: join(directory, 'data'),
+    ip: '127.0.0.1',
+    'ip.bind': '127.0.0.1',
+    'master.telemetry': false,
+    'master.peers': 'none',
+    'master.volumeSizeLimitMB': 256,
+    'volume.max': 50,
+    'volume.minFreeSpace': '100MiB',
+    'filer.localSocket': join(directory, 'filer.sock'),
+    s3: true,
+    's3.config': join(directory, 's3.json'),
+    's3.domainName': 's3.localhost',
+    's3.localSocket': join(directory, 's3.sock'),
+    's3.port.iceberg': 0,
+  };
+  for (const part of ['master', 'volume', 'filer', 's3']) {
+    flags[`${part}.port`] = await freePort();
+    flags[`${part}.port.grpc`] = await freePort();
+  }
+
+  const bucket = 'errata';
+  const endpoint = `http://127.0.0.1:${flags['s3.port']}`;
+  const client = new AwsClient({ accessKeyId: accessKey, secretAccessKey: secretKey, service: 's3', retries: 0 });
+  const succeeds = (method, path, body) =>
+    client.fetch(`${endpoint}/${bucket}${path}`, { method, body }).then(
+      (reply) => reply.ok,
+      () => false,
+    );
+  const takesWrites = async () => {
+    await succeeds('PUT', '');
+    // A new server takes one write at once, then holds up the next for about 15 seconds.
+    const write = () => succeeds('PUT', '/probe', 'x');
+    return (await write()) && (await write()) && succeeds('DELETE', '/probe');
+  };
+  const args = ['server', ...Object.entries(flags).map(([name, value]) => `-${name}=${value}`)];
+  const env = { PATH: process.env.PATH + delimiter + INSTALLED, HOME: directory };
+  const kill = await startListener('weed', args, takesWrites, { cwd: directory, env });
+
+  return {
+    blobUrl: `s3://${bucket}/blobs?endpoint=${endpoint}`,
+    env: { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey },
+    endpoint,
+    bucket,
+    async stop() {
+      await kill();
+      await rm(directory, { recursive: true, force: true });
+      // SeaweedFS puts these in /tmp whatever it is told.
+      for (const part of ['master', 'volume', 'filer', 's3']) {
+        await rm(`/tmp/seaweedfs-${part}-grpc-${flags[`${part}.port.grpc`]}.sock`, { force: true });
+      }
+    },
+  };
+}
