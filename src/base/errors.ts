@@ -12,5 +12,12 @@ export function messageOf(error: unknown): string {
 
 /** The `code` of a system or Postgres error. */
 export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+  return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : undefined;
+}
+
+/** Where an error was thrown. Unlike its message, this is safe to log: it cannot quote an event. */
+export function framesOf(error: unknown): string[] {
+  if (!(error instanceof Error)) return [];
+  const frames = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).split('\n') ?? [];
+  return [error.name, ...frames.filter((line) => /^\s+at /.test(line)).map((line) => line.trim())];
 }

@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import {
+  deleteBlob,
+  getBlob,
+  listTrash,
+  otherStoreUse,
+  putBlob,
+  recordStoreUse,
+  removeFromTrash,
+} from '../db/blobs.ts';
+import type { Db } from '../db/database.ts';
+import type { Config } from '../settings/environment.ts';
+import { openBlobStore } from './open.ts';
+import type { BlobStore } from './store.ts';
+
+/** Keys that start with this are kept in Postgres. */
+export const IN_DATABASE = 'db/';
+const MARKER_KEY = 'store-id';
+const TRASH_AT_ONCE = 32;
+
+/** Large content, in a place that every process can read: the blob store if they share it, and otherwise Postgres. */
+export class Blobs {
+  readonly store: BlobStore;
+  /** As of the last `checkSharing`. */
+  shared = false;
+
+  constructor(
+    private readonly db: Db,
+    private readonly config: Config,
+  ) {
+    this.store = openBlobStore(config.blobUrl, config.dataDir);
+  }
+
+  /** Two paths may lead to one directory and one path to two, so a directory is known by a marker inside it. */
+  async #storeId(): Promise<string> {
+    if (this.config.blobUrl?.startsWith('s3:')) return this.store.description;
+    const marker = await this.store.get(MARKER_KEY);
+    if (marker) return marker.toString();
+    await this.store.put(MARKER_KEY, Buffer.from(randomUUID()));
+    return this.#storeId();
+  }
+
+  /** A running server passes its role, to tell the others which store it uses. */
+  async checkSharing(role?: 'all' | 'web' | 'worker'): Promise<void> {
+    const storeId = await this.#storeId();
+    if (role) await recordStoreUse(this.db, storeId, role !== 'web');
+    const { contested, workers_store } = await otherStoreUse(this.db, storeId);
+    // Before any worker has run, only a store that was named on purpose, or a lone machine's, can be relied on.
+    const meantForAll = Boolean(this.config.blobUrl) || !this.config.databaseUrl;
+    this.shared = !contested && (workers_store === null ? meantForAll : workers_store === storeId);
+  }
+
+  /** Resolves, once the content is durable, to the key that reads it back. `name` must not be used twice. */
+  async put(name: string, content: Buffer): Promise<string> {
+    if (this.shared) {
+      await this.store.put(name, content);
+      return name;
+    }
+    await putBlob(this.db, IN_DATABASE + name, content);
+    return IN_DATABASE + name;
+  }
+
+  get(key: string): Promise<Buffer | undefined> {
+    return key.startsWith(IN_DATABASE) ? getBlob(this.db, key) : this.store.get(key);
+  }
+
+  async stream(key: string): Promise<Readable | undefined> {
+    if (!key.startsWith(IN_DATABASE)) return this.store.stream(key);
+    const content = await getBlob(this.db, key);
+    return content && Readable.from(content);
+  }
+
+  delete(key: string): Promise<void> {
+    return key.startsWith(IN_DATABASE) ? deleteBlob(this.db, key) : this.store.delete(key);
+  }
+
+  /** Deletes the blobs whose last reference is gone. */
+  async emptyTrash(stopping?: AbortSignal): Promise<void> {
+    while (!stopping?.aborted) {
+      const keys = await listTrash(this.db, TRASH_AT_ONCE);
+      if (keys.length === 0) return;
+      await Promise.all(keys.map((key) => this.delete(key)));
+      await removeFromTrash(this.db, keys);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import { type Db, sql } from './database.ts';
+
+/** Records the batches as saved, and returns those that were not yet. */
+export async function claimBatches(db: Db, uuids: string[]): Promise<Set<string>> {
+  const claimed = await db.column<string>(sql`
+    INSERT INTO internal.saved_batches (id) SELECT unnest(${uuids}::uuid[])
+    ON CONFLICT DO NOTHING RETURNING replace(id::text, '-', '')`);
+  return new Set(claimed);
+}
+
+export async function wasSaved(db: Db, uuid: string): Promise<boolean> {
+  return (await db.row(sql`SELECT FROM internal.saved_batches WHERE id = ${uuid}`)) !== undefined;
+}
+
+/** A batch that comes back later than this is still stored once; only its outcomes would be counted again. */
+export async function forgetOldBatches(db: Db): Promise<void> {
+  await db.run(sql`DELETE FROM internal.saved_batches WHERE saved_at < now() - interval '3 days'`);
+}
+
+/** Every job leaves its payload behind as dead rows, faster than autovacuum looks for them. */
+export async function vacuumQueue(db: Db): Promise<void> {
+  await db.run(sql`VACUUM (SKIP_LOCKED) bullmq.job, bullmq.event`);
+}

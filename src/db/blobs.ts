@@ -1,0 +1,43 @@
+import { type Db, sql } from './database.ts';
+
+export async function putBlob(db: Db, key: string, content: Buffer): Promise<void> {
+  await db.run(sql`INSERT INTO internal.blobs (key, content) VALUES (${key}, ${content}) ON CONFLICT DO NOTHING`);
+}
+
+export async function getBlob(db: Db, key: string): Promise<Buffer | undefined> {
+  return (await db.column<Buffer>(sql`SELECT content FROM internal.blobs WHERE key = ${key}`))[0];
+}
+
+export async function deleteBlob(db: Db, key: string): Promise<void> {
+  await db.run(sql`DELETE FROM internal.blobs WHERE key = ${key}`);
+}
+
+/** Marks a blob for deletion, unless an attachment has it: a batch may come back long after it was saved. */
+export async function trashBlob(db: Db, key: string): Promise<void> {
+  await db.run(sql`
+    INSERT INTO internal.blob_trash SELECT ${key}
+    WHERE NOT EXISTS (SELECT FROM internal.attachment_rows WHERE blob_key = ${key}) ON CONFLICT DO NOTHING`);
+}
+
+export function listTrash(db: Db, limit: number): Promise<string[]> {
+  return db.column(sql`SELECT key FROM internal.blob_trash LIMIT ${limit}`);
+}
+
+export async function removeFromTrash(db: Db, keys: string[]): Promise<void> {
+  await db.run(sql`DELETE FROM internal.blob_trash WHERE key = ANY(${keys})`);
+}
+
+export async function recordStoreUse(db: Db, storeId: string, isWorker: boolean): Promise<void> {
+  await db.run(sql`
+    INSERT INTO internal.blob_store_users VALUES (${storeId}, ${isWorker}, now())
+    ON CONFLICT (store_id, is_worker) DO UPDATE SET seen_at = now()`);
+}
+
+/** Whether a running process uses another store, and which store the last worker used. */
+export function otherStoreUse(db: Db, storeId: string): Promise<{ contested: boolean; workers_store: string | null }> {
+  return db.one(sql`
+    SELECT EXISTS (
+        SELECT FROM internal.blob_store_users WHERE store_id <> ${storeId} AND seen_at > now() - interval '30 seconds'
+      ) AS contested,
+      (SELECT store_id FROM internal.blob_store_users WHERE is_worker ORDER BY seen_at DESC LIMIT 1) AS workers_store`);
+}

@@ -1,0 +1,124 @@
+import pg from 'pg';
+import sql, { type Sql } from 'sql-template-tag';
+import { codeOf, messageOf } from '../base/errors.ts';
+
+export { empty, join, raw, type Sql } from 'sql-template-tag';
+export { sql };
+
+/** Runs statements, on the pool or within a transaction. Values in a sql`` template are always parameters. */
+export class Db<Client extends pg.Pool | pg.PoolClient = pg.Pool | pg.PoolClient> {
+  constructor(readonly client: Client) {}
+
+  async rows<Row extends object>(query: Sql): Promise<Row[]> {
+    return (await this.client.query<Row>(query.text, query.values)).rows;
+  }
+
+  async row<Row extends object>(query: Sql): Promise<Row | undefined> {
+    return (await this.rows<Row>(query))[0];
+  }
+
+  /** For a statement that always returns a row. */
+  async one<Row extends object>(query: Sql): Promise<Row> {
+    const row = await this.row<Row>(query);
+    if (!row) throw new Error(`No row from: ${query.text}`);
+    return row;
+  }
+
+  /** The first column of every row. */
+  async column<Value>(query: Sql): Promise<Value[]> {
+    const { rows } = await this.client.query<[Value]>({ text: query.text, values: query.values, rowMode: 'array' });
+    return rows.map(([value]) => value);
+  }
+
+  /** Returns how many rows the statement changed. */
+  async run(query: Sql): Promise<number> {
+    return (await this.client.query(query.text, query.values)).rowCount ?? 0;
+  }
+}
+
+/** An array literal of hex ids. They need no escaping, and pg's general way is slow for thousands. */
+export const uuidArray = (ids: string[]): string => `{${ids.join(',')}}`;
+
+export type Transaction = Db<pg.PoolClient>;
+
+/** Ids and counts are bigint in Postgres and far below 2^53, so they are read as numbers. */
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+type ConnectionOptions = Record<string, string | number | boolean>;
+
+/** Every connection to Postgres starts from these. A commit must be on disk whatever the server's default. */
+export function connectionOptions(url: string): ConnectionOptions {
+  return {
+    connectionString: url,
+    application_name: 'errata',
+    connectionTimeoutMillis: 5000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    options: '-c synchronous_commit=on -c jit=off -c TimeZone=UTC',
+  };
+}
+
+export class Database extends Db<pg.Pool> {
+  constructor(readonly url: string) {
+    super(new pg.Pool({ ...connectionOptions(url), types, max: 10 }));
+    // A lost connection fails its next query and leaves the pool. Unheard, its error event would end the process.
+    this.client.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  }
+
+  async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const client = await this.client.connect();
+    let broken = false;
+    try {
+      // The timeout frees the locks of a process that froze or lost its network.
+      await client.query("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s'");
+      const result = await work(new Db(client));
+      await client.query('COMMIT');
+      return result;
+    } catch (error) {
+      await client.query('ROLLBACK').catch(() => {
+        broken = true;
+      });
+      throw error;
+    } finally {
+      client.release(broken);
+    }
+  }
+
+  /** Lends one connection for session state such as a lock or a cursor, and closes it afterwards. */
+  async session<T>(work: (session: Transaction) => Promise<T>): Promise<T> {
+    const client = await this.client.connect();
+    try {
+      return await work(new Db(client));
+    } finally {
+      client.release(true);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.client.end();
+  }
+}
+
+/** Undoes only `work` if it throws, and leaves the transaction usable. */
+export async function withSavepoint<T>(tx: Transaction, work: () => Promise<T>): Promise<T> {
+  await tx.run(sql`SAVEPOINT attempt`);
+  try {
+    const result = await work();
+    await tx.run(sql`RELEASE attempt`);
+    return result;
+  } catch (error) {
+    await tx.run(sql`ROLLBACK TO attempt; RELEASE attempt`);
+    throw error;
+  }
+}
+
+/** SQLSTATEs for connection, login, read-only standby, deadlock, resources, locks and shutdown; and system errors. */
+const TRANSIENT_CODE = /^(08|25006|25P03|28|3D|40|53|55P03|57|58|E[A-Z_]+$)/;
+const LOST_CONNECTION = /Connection terminated|timeout exceeded|timeout expired|not queryable|Query read timeout/;
+
+/** Whether the fault is the database's state rather than the data, so that the same work can succeed later. */
+export function isTransient(error: unknown): boolean {
+  const code = codeOf(error) ?? '';
+  return (TRANSIENT_CODE.test(code) && !code.startsWith('ERR_')) || LOST_CONNECTION.test(messageOf(error));
+}

@@ -1,0 +1,33 @@
+import { type Db, sql } from './database.ts';
+
+export interface FailedEvent {
+  id: number;
+  project_id: number;
+  event_id: string;
+  failed_at: Date;
+  reason: string;
+}
+
+/** `batch` is the JSON of a batch that holds just this event. */
+export async function addFailedEvent(
+  db: Db,
+  failure: { projectId: number; eventId: string; reason: string; batch: string },
+): Promise<void> {
+  await db.run(sql`
+    INSERT INTO internal.failed_events (project_id, event_id, reason, batch)
+    VALUES (${failure.projectId}, ${failure.eventId}, ${failure.reason.replaceAll('\0', '')}, ${failure.batch})`);
+}
+
+export function listFailedEvents(db: Db): Promise<FailedEvent[]> {
+  return db.rows(sql`
+    SELECT id, project_id, replace(event_id::text, '-', '') AS event_id, failed_at, reason
+    FROM internal.failed_events ORDER BY id`);
+}
+
+export async function readFailedBatch(db: Db, id: number): Promise<string | undefined> {
+  return (await db.column<string>(sql`SELECT batch FROM internal.failed_events WHERE id = ${id}`))[0];
+}
+
+export async function deleteFailedEvent(db: Db, id: number): Promise<void> {
+  await db.run(sql`DELETE FROM internal.failed_events WHERE id = ${id}`);
+}

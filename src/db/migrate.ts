@@ -1,0 +1,63 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runMigrations } from 'bullmq';
+import type { Knex } from 'knex';
+import { UserError } from '../base/errors.ts';
+import { packagePath } from '../base/package.ts';
+import { connectionOptions, type Database, type Db, sql } from './database.ts';
+
+const FOLDER = packagePath('migrations');
+const OLDEST_POSTGRES = 15;
+
+const bundled = (): string[] =>
+  readdirSync(FOLDER)
+    .filter((name) => name.endsWith('.sql'))
+    .sort();
+
+const sqlFiles: Knex.MigrationSource<string> = {
+  getMigrations: async () => bundled(),
+  getMigrationName: (name) => name,
+  getMigration: async (name) => ({
+    // A lone string is sent as it is; knex.raw would read each question mark as a parameter.
+    up: async (knex) => {
+      const connection = await knex.client.acquireConnection();
+      await connection.query(readFileSync(join(FOLDER, name), 'utf8'));
+    },
+    down: () => Promise.reject(new UserError('Migrations only go forward. Restore a backup to go back.')),
+  }),
+};
+
+/** The migrations that this database has not had. Refuses a database that this version cannot use. */
+async function pendingMigrations(db: Db): Promise<string[]> {
+  const server = await db.one<{ major: number; encoding: string; migrated: boolean }>(sql`
+    SELECT current_setting('server_version_num')::int / 10000 AS major, current_setting('server_encoding') AS encoding,
+      to_regclass('public.knex_migrations') IS NOT NULL AS migrated`);
+  if (server.major < OLDEST_POSTGRES) {
+    throw new UserError(`The database runs Postgres ${server.major}. Errata needs ${OLDEST_POSTGRES} or newer.`);
+  }
+  if (server.encoding !== 'UTF8') {
+    throw new UserError(`The database's encoding is ${server.encoding}. Create it with ENCODING 'UTF8'.`);
+  }
+  const applied = server.migrated ? await db.column<string>(sql`SELECT name FROM public.knex_migrations`) : [];
+  const known = bundled();
+  const unknown = applied.find((name) => !known.includes(name));
+  if (unknown) {
+    throw new UserError(`The database's schema is newer than this program (it has ${unknown}). Upgrade Errata.`);
+  }
+  return known.filter((name) => !applied.includes(name));
+}
+
+/** Brings Errata's and the queue's schema up to date, and returns the migrations it ran. Starts may race. */
+export function migrate(db: Database): Promise<string[]> {
+  return db.session(async (session) => {
+    await session.run(sql`SELECT pg_advisory_lock(hashtextextended('errata.migrate', 0))`);
+    const pending = await pendingMigrations(session);
+    if (pending.length > 0) {
+      const { default: createKnex } = await import('knex');
+      const knex = createKnex({ client: 'pg', connection: connectionOptions(db.url) as Knex.PgConnectionConfig });
+      await knex.migrate.latest({ migrationSource: sqlFiles, schemaName: 'public' }).finally(() => knex.destroy());
+    }
+    await runMigrations(session.client);
+    return pending;
+  });
+}

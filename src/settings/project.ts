@@ -1,0 +1,138 @@
+import ipaddr from 'ipaddr.js';
+import { UserError } from '../base/errors.ts';
+import { parseFingerprintRules } from '../grouping/rules.ts';
+import { parseDuration, parseRateLimit, parseSwitch, parseWholeNumber, reading } from './values.ts';
+
+/** One definition serves `project set`, the project page and the running server. */
+export interface Setting<T = unknown> {
+  section: 'Limits' | 'Filters' | 'Scrubbing' | 'Grouping' | 'Retention' | 'Integrations';
+  /** How a form shows it. A `list` has one value a line; a `secret` is never shown. */
+  kind: 'switch' | 'value' | 'list' | 'secret';
+  help: string;
+  /** The default, as it would be typed. */
+  initial: string[];
+  parse(words: string[]): T;
+}
+
+const MAX_LIST_ENTRIES = 500;
+const MAX_ENTRY_LENGTH = 1000;
+
+function value<T>(section: Setting['section'], initial: string, help: string, parse: (word: string) => T): Setting<T> {
+  const parseOne = ([word, ...more]: string[]): T => {
+    if (word === undefined || more.length > 0) throw new UserError('it takes exactly one value');
+    return parse(word);
+  };
+  return { section, kind: 'value', help, initial: [initial], parse: parseOne };
+}
+
+function toggle(section: Setting['section'], initial: 'on' | 'off', help: string): Setting<boolean> {
+  return { ...value(section, initial, help, parseSwitch), kind: 'switch' };
+}
+
+function list(section: Setting['section'], help: string, check = (word: string): string => word): Setting<string[]> {
+  return { section, kind: 'list', help, initial: [], parse: (words) => words.filter(Boolean).map(check) };
+}
+
+const orOff =
+  <T>(parse: (word: string) => T) =>
+  (word: string): T | undefined =>
+    /^(off|none|0)$/i.test(word) ? undefined : parse(word);
+
+function checkAddress(word: string): string {
+  if (ipaddr.isValid(word) || ipaddr.isValidCIDR(word)) return word;
+  throw new UserError(`"${word}" is not an IP address or a range such as 10.0.0.0/8`);
+}
+
+function checkTagName(word: string): string {
+  if (/^[\w.:-]{1,200}$/.test(word)) return word;
+  throw new UserError(`"${word}" cannot name a tag: use letters, digits and _ . : -`);
+}
+
+export const SETTINGS = {
+  'rate-limit': value(
+    'Limits',
+    '2000000/60s',
+    'Events accepted in each window, such as 100/60s, or off',
+    parseRateLimit,
+  ),
+  'allowed-origins': {
+    ...list('Limits', 'Sites whose pages may send events: *, example.com, *.example.com or https://example.com:8443'),
+    initial: ['*'],
+  },
+  'filter-messages': list('Filters', 'Drop events whose message or "Type: value" matches one of these globs'),
+  'filter-releases': list('Filters', 'Drop events whose release matches one of these globs'),
+  'filter-ips': list('Filters', 'Drop events sent from these addresses or CIDR ranges', checkAddress),
+  'filter-csp-sources': list('Filters', 'Drop CSP reports about these sources'),
+  'filter-localhost': toggle('Filters', 'off', 'Drop events from pages and users on localhost'),
+  'filter-browser-extensions': toggle('Filters', 'off', 'Drop errors caused by browser extensions'),
+  'filter-legacy-browsers': toggle('Filters', 'off', 'Drop events from very old browsers'),
+  'filter-web-crawlers': toggle('Filters', 'off', 'Drop events caused by web crawlers'),
+  scrub: toggle('Scrubbing', 'on', 'Mask passwords, tokens and card numbers before anything is written'),
+  'scrub-words': list('Scrubbing', 'More field names to mask'),
+  'safe-fields': list('Scrubbing', 'Exact field names never to mask'),
+  'scrub-ips': toggle('Scrubbing', 'off', 'Remove IP addresses'),
+  'fingerprint-rules': {
+    ...list('Grouping', 'One rule each, such as: error.type:Timeout* -> timeouts'),
+    parse: (lines: string[]) => parseFingerprintRules(lines.join('\n')),
+  },
+  'in-app-include': list('Grouping', 'Module or path prefixes that are your own code'),
+  'in-app-exclude': list('Grouping', 'Module or path prefixes that are library code'),
+  'query-tags': list('Grouping', "Parameters of an event's URL that become tags", checkTagName),
+  'retention-days': value('Retention', '90', 'Days to keep events, or off to keep them for ever', (word) =>
+    /^off$/i.test(word) ? undefined : parseWholeNumber(word, 1, 36_500),
+  ),
+  'max-events-per-issue': value(
+    'Retention',
+    'off',
+    'Store only this many events of an issue, and count the rest',
+    orOff((word) => parseWholeNumber(word, 1, 100_000)),
+  ),
+  'auto-resolve': value(
+    'Retention',
+    'off',
+    'Resolve issues that are quiet this long, such as 14d',
+    orOff(parseDuration),
+  ),
+  'github-secret': {
+    ...value('Integrations', '', 'The secret of the GitHub webhook', (word) => word || undefined),
+    kind: 'secret',
+  },
+} satisfies Record<string, Setting>;
+
+export type SettingName = keyof typeof SETTINGS;
+export type ProjectSettings = { readonly [Name in SettingName]: ReturnType<(typeof SETTINGS)[Name]['parse']> };
+/** The words that were typed for each setting that is not at its default. */
+export type TypedSettings = Partial<Record<SettingName, string[]>>;
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export function settingNamed(name: string): SettingName {
+  const known = SETTING_NAMES.find((candidate) => candidate === name);
+  if (!known) throw new UserError(`There is no setting "${name}". The settings are: ${SETTING_NAMES.join(', ')}`);
+  return known;
+}
+
+/** The words to store for a setting. Throws with the setting's name and the cause if they are no valid value. */
+export function checkSetting(name: SettingName, typed: string[]): string[] {
+  const words = typed.map((word) => word.trim());
+  return reading(name, () => {
+    if (words.length > MAX_LIST_ENTRIES) throw new UserError(`at most ${MAX_LIST_ENTRIES} entries are allowed`);
+    if (words.some((word) => word.length > MAX_ENTRY_LENGTH)) {
+      throw new UserError(`an entry is longer than ${MAX_ENTRY_LENGTH} characters`);
+    }
+    if (words.some((word) => word.includes('\0'))) throw new UserError('it holds NUL bytes; save the text as UTF-8');
+    SETTINGS[name].parse(words);
+    return words.slice(0, words.findLastIndex(Boolean) + 1 || (SETTINGS[name].kind === 'list' ? 0 : 1));
+  });
+}
+
+export function parseSettings(typed: TypedSettings): ProjectSettings {
+  const entries = SETTING_NAMES.map((name) => [name, SETTINGS[name].parse(typed[name] ?? SETTINGS[name].initial)]);
+  return Object.fromEntries(entries) as ProjectSettings;
+}
+
+/** A setting's words for display, with a secret hidden. */
+export function shownWords(name: SettingName, typed: TypedSettings): string[] {
+  const words = (typed[name] ?? SETTINGS[name].initial).filter(Boolean);
+  return SETTINGS[name].kind === 'secret' ? words.map(() => '(set)') : words;
+}
