@@ -1,0 +1,76 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { type Chore, startChore } from '../base/chore.ts';
+import { withDeadline } from '../base/time.ts';
+import type { Db } from '../db/database.ts';
+import { listKeys, type ProjectKey } from '../db/keys.ts';
+import { listProjects, type Project } from '../db/projects.ts';
+import { unavailable } from '../queue/producer.ts';
+import { parseRateLimit, type RateLimit } from '../settings/values.ts';
+
+export interface KeyEntry {
+  key: ProjectKey;
+  keyLimit: RateLimit | undefined;
+  project: Project;
+}
+
+const REFRESH_MS = 2000;
+const LEAST_GAP_MS = 250;
+
+/**
+ * Every key with its project's settings. Requests never query Postgres: known keys outlive an outage, and any number
+ * of unknown keys cost one shared reload every quarter second.
+ */
+export class Directory {
+  #entries = new Map<string, KeyEntry>();
+  readonly #unknown = new LRUCache<string, true>({ max: 10_000, ttl: REFRESH_MS });
+  #nextLoad: Promise<void> | undefined;
+  #lastLoadAt = Number.NEGATIVE_INFINITY;
+  #refresher: Chore | undefined;
+
+  constructor(private readonly db: Db) {}
+
+  async start(): Promise<void> {
+    await this.#reload();
+    this.#refresher = startChore('refresh keys and settings', REFRESH_MS, () => this.#reload());
+  }
+
+  async stop(): Promise<void> {
+    await this.#refresher?.stop();
+  }
+
+  async find(key: string): Promise<KeyEntry | undefined> {
+    const known = this.#entries.get(key);
+    if (known || !/^[0-9a-f]{32}$/.test(key) || this.#unknown.has(key)) return known;
+    // It may have been made a moment ago.
+    await this.#reload().catch(() => {
+      throw unavailable('unavailable', 'The key cannot be checked while the database is away');
+    });
+    if (!this.#entries.has(key)) this.#unknown.set(key, true);
+    return this.#entries.get(key);
+  }
+
+  /** Resolves after a load that began after this call. */
+  #reload(): Promise<void> {
+    this.#nextLoad ??= delay(Math.max(0, this.#lastLoadAt + LEAST_GAP_MS - performance.now())).then(() => {
+      this.#nextLoad = undefined;
+      this.#lastLoadAt = performance.now();
+      return withDeadline(this.#load(this.#lastLoadAt), REFRESH_MS);
+    });
+    return this.#nextLoad;
+  }
+
+  #loadedAt = 0;
+
+  async #load(startedAt: number): Promise<void> {
+    const keys = await listKeys(this.db);
+    const projects = new Map((await listProjects(this.db)).map((project) => [project.id, project]));
+    if (startedAt < this.#loadedAt) return;
+    this.#loadedAt = startedAt;
+    this.#entries = new Map();
+    for (const key of keys) {
+      const project = projects.get(key.project_id);
+      if (project) this.#entries.set(key.key, { key, keyLimit: parseRateLimit(key.rate_limit ?? 'off'), project });
+    }
+  }
+}

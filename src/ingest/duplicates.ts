@@ -1,0 +1,51 @@
+import { LRUCache } from 'lru-cache';
+import { MINUTE } from '../base/time.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { SharedCache } from './shared-cache.ts';
+import type { Submission } from './submission.ts';
+
+const REMEMBER_MS = 5 * MINUTE;
+/** Ids that fall out early are caught when they are saved. */
+const MOST_IDS = 50_000;
+
+/**
+ * Event ids of the last five minutes. An id is remembered only once its event is on disk, so no client is ever told
+ * "duplicate" about an event that was then lost.
+ */
+export class Duplicates {
+  readonly #queued = new LRUCache<string, true>({ max: MOST_IDS, ttl: REMEMBER_MS, ttlResolution: 1000 });
+  readonly #inFlight = new Map<string, Promise<void>>();
+
+  constructor(private readonly shared: SharedCache | undefined) {}
+
+  /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
+  async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
+    const [event] = submission.events;
+    // The ids of security reports are made up here.
+    if (!event || submission.upload.endpoint === 'security') return queue();
+    const key = `${submission.sender.project.id}:${event.event_id}`;
+    while (this.#inFlight.has(key)) await this.#inFlight.get(key)?.catch(() => {});
+
+    const attempt = async (): Promise<void> => {
+      const { shared } = this;
+      const sharedKey = `${shared?.prefix}:seen:${key}`;
+      if (this.#queued.has(key) || (shared && (await shared.ask((redis) => redis.exists(sharedKey))))) {
+        submission.dropEvent(event, 'duplicate', 'event');
+        if (submission.upload.endpoint === 'store') {
+          submission.refusal = new Refusal(
+            403,
+            'duplicate',
+            `An event with the same ID already exists (${event.event_id})`,
+          );
+        }
+        return queue();
+      }
+      await queue();
+      this.#queued.set(key, true);
+      await shared?.ask((redis) => redis.set(sharedKey, 1, 'PX', REMEMBER_MS));
+    };
+    const flight = attempt().finally(() => this.#inFlight.delete(key));
+    this.#inFlight.set(key, flight);
+    return flight;
+  }
+}

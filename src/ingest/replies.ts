@@ -1,0 +1,60 @@
+import type { ServerResponse } from 'node:http';
+import { framesOf } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Submission } from './submission.ts';
+
+/** On every reply: without them a browser SDK sees an error as a network fault. */
+const CORS = {
+  'Access-Control-Allow-Origin': '*',
+  'Access-Control-Expose-Headers': 'X-Sentry-Error, X-Sentry-Rate-Limits, Retry-After',
+  'Cross-Origin-Resource-Policy': 'cross-origin',
+};
+const JSON_HEADERS = Object.entries({ ...CORS, 'Content-Type': 'application/json' }).flat();
+const ALLOWED_HEADERS = `X-Sentry-Auth, X-Requested-With, X-Forwarded-For, Origin, Referer, Accept, Content-Type,
+Authentication, Authorization, Content-Encoding, Transfer-Encoding, Sentry-Trace, Baggage`.replace('\n', ' ');
+const PIXEL = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64');
+
+function sendJson(response: ServerResponse, status: number, value: object, headers: string[] = []): void {
+  const body = JSON.stringify(value);
+  response
+    .writeHead(status, [...JSON_HEADERS, ...headers, 'Content-Length', String(Buffer.byteLength(body))])
+    .end(body);
+}
+
+export function sendPreflight(response: ServerResponse): void {
+  const headers = {
+    'Access-Control-Allow-Methods': 'GET, POST, OPTIONS',
+    'Access-Control-Allow-Headers': ALLOWED_HEADERS,
+    'Access-Control-Max-Age': '3600',
+  };
+  sendJson(response, 200, {}, Object.entries(headers).flat());
+}
+
+export function sendAccepted(response: ServerResponse, { upload, eventId, reports }: Submission): void {
+  if (upload.request.method === 'GET') {
+    response.writeHead(200, {
+      ...CORS,
+      'Content-Type': 'image/gif',
+      'Cache-Control': 'no-store',
+      'X-Sentry-ID': eventId,
+    });
+    response.end(PIXEL);
+  } else if (upload.endpoint === 'user-feedback') {
+    const [{ id, name, email, comments } = {}] = reports;
+    sendJson(response, 200, { id, eventID: eventId, name, email, comments, dateCreated: new Date(upload.receivedAt) });
+  } else {
+    sendJson(response, 200, { id: eventId });
+  }
+}
+
+export function sendError(response: ServerResponse, error: unknown): void {
+  if (!(error instanceof Refusal)) log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
+  const { status, message, headers } = error instanceof Refusal ? error : new Refusal(500, 'fault', 'Internal error');
+  const header = message.replace(/[^ -~]/g, '?');
+  sendJson(response, status, { error: message, detail: message }, [
+    ...Object.entries(headers).flat(),
+    'X-Sentry-Error',
+    header,
+  ]);
+}

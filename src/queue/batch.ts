@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import type { OutcomeCount } from '../event/outcomes.ts';
+import type { PackedEvent } from '../event/pack.ts';
+import type { Attachment, UserReport } from '../event/types.ts';
+
+export const FORMAT_VERSION = 1;
+
+export interface QueuedEvent extends PackedEvent {
+  id: string;
+  /** Epoch milliseconds, as everywhere in a batch. */
+  receivedAt: number;
+}
+
+/** Scrubbed items of one project. */
+export interface Items {
+  events: QueuedEvent[];
+  reports: (UserReport & { receivedAt: number })[];
+  attachments: (Attachment & { receivedAt: number })[];
+  /** What became of the items that the front door did not queue. */
+  outcomes: OutcomeCount[];
+}
+
+export function joinItems(parts: readonly Partial<Items>[]): Items {
+  return {
+    events: parts.flatMap((part) => part.events ?? []),
+    reports: parts.flatMap((part) => part.reports ?? []),
+    attachments: parts.flatMap((part) => part.attachments ?? []),
+    outcomes: parts.flatMap((part) => part.outcomes ?? []),
+  };
+}
+
+/** A job's data, and the content of a spool file. It has either `batch` or `blob`. */
+export interface BatchData {
+  v: number;
+  /** The batch's size before compression. */
+  size: number;
+  /** Base64 of the compressed batch. */
+  batch?: string;
+  /** The key of the compressed batch in the blob store. */
+  blob?: string;
+}
+
+export interface Batch {
+  /** `p<project>-<bytes>-<epoch ms>-<hex>`: the backlog can be measured from ids and file names alone. */
+  id: string;
+  data: BatchData;
+}
+
+export interface BatchLabel {
+  projectId: number;
+  bytes: number;
+  createdAt: number;
+  uuid: string;
+}
+
+export function readLabel(id: string): BatchLabel | undefined {
+  const [, projectId, bytes, createdAt, uuid] = /^p(\d+)-(\d+)-(\d+)-([0-9a-f]{32})$/.exec(id) ?? [];
+  return uuid ? { projectId: Number(projectId), bytes: Number(bytes), createdAt: Number(createdAt), uuid } : undefined;
+}
+
+type Header = Omit<Items, 'events'> & { events: [id: string, receivedAt: number][] };
+
+/** The batch is Brotli over lines of text: a JSON header, then each event's template and fills. */
+export function createBatch(projectId: number, items: Items): Batch {
+  const header: Header = { ...items, events: items.events.map((event) => [event.id, event.receivedAt]) };
+  const lines = [JSON.stringify(header)];
+  for (const event of items.events) lines.push(event.template, event.fills);
+  const text = Buffer.from(lines.join('\n'));
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: text.length };
+  const batch = brotliCompressSync(text, { params }).toString('base64');
+  return {
+    id: `p${projectId}-${batch.length}-${Date.now()}-${randomUUID().replaceAll('-', '')}`,
+    data: { v: FORMAT_VERSION, size: text.length, batch },
+  };
+}
+
+export function readItems({ v, size }: BatchData, compressed: Buffer): Items {
+  if (v !== FORMAT_VERSION)
+    throw new Error(`The batch has format ${v}, which this version cannot read. Upgrade Errata.`);
+  const text = brotliDecompressSync(compressed, { chunkSize: Math.max(size + 1, constants.Z_MIN_CHUNK) });
+  // Line by line, so that one event's wide characters do not widen the others' strings.
+  let start = 0;
+  const nextLine = (): string => {
+    if (start > text.length) throw new Error('The batch is cut short');
+    const found = text.indexOf('\n'.charCodeAt(0), start);
+    const end = found < 0 ? text.length : found;
+    const line = text.toString('utf8', start, end);
+    start = end + 1;
+    return line;
+  };
+  const header: Header = JSON.parse(nextLine());
+  const events = header.events.map(([id, receivedAt]) => ({ id, receivedAt, template: nextLine(), fills: nextLine() }));
+  return { ...header, events };
+}
+
+export const inlineBytes = (data: BatchData): Buffer => Buffer.from(data.batch ?? '', 'base64');

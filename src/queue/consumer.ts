@@ -1,0 +1,50 @@
+import { createPostgresBackend, type Job, Worker } from 'bullmq';
+import { messageOf } from '../base/errors.ts';
+import { warnSparingly } from '../base/log.ts';
+import { withDeadline } from '../base/time.ts';
+import { connectionOptions } from '../db/database.ts';
+import type { Batch, BatchData } from './batch.ts';
+import { QUEUE_NAME, type QueueLocation, redisPrefix } from './queues.ts';
+import { connectRedis } from './redis.ts';
+
+const WORKER_OPTIONS = {
+  // Many jobs at once, so that one transaction can save them together.
+  concurrency: 128,
+  // Saving twice is harmless, so a dead worker's jobs are handed on soon and often.
+  lockDuration: 6000,
+  stalledInterval: 2000,
+  maxStalledCount: 100,
+  runRetryDelay: 1000,
+  drainDelay: 2,
+};
+const FINISH_WITHIN_MS = 10_000;
+
+/** Hands every queued batch to `handle`, and removes it once that resolves. Returns the way to stop. */
+export async function consume(
+  location: QueueLocation,
+  handle: (batch: Batch) => Promise<void>,
+): Promise<() => Promise<void>> {
+  const run = (job: Job<BatchData>): Promise<void> => handle({ id: job.id ?? '', data: job.data });
+  const report = (error: Error): void =>
+    warnSparingly('The worker lost touch with the queue', { cause: messageOf(error) });
+
+  // Losing the news that a job is done only makes it run again, so these commits need not wait for the disk.
+  const connection = {
+    ...connectionOptions(location.databaseUrl),
+    options: '-c synchronous_commit=off -c jit=off',
+    max: 2,
+  };
+  const workers: { close(): Promise<void> }[] = [
+    new Worker(QUEUE_NAME, run, { ...WORKER_OPTIONS, connection }, createPostgresBackend).on('error', report),
+  ];
+  const redis = location.redisUrl ? await connectRedis(location.redisUrl, { maxRetriesPerRequest: null }) : undefined;
+  redis?.once('ready', () => {
+    const options = { ...WORKER_OPTIONS, connection: redis, prefix: redisPrefix(location), skipVersionCheck: true };
+    workers.push(new Worker(QUEUE_NAME, run, options).on('error', report));
+  });
+
+  return async () => {
+    await withDeadline(Promise.all(workers.map((worker) => worker.close())), FINISH_WITHIN_MS).catch(() => {});
+    redis?.disconnect();
+  };
+}

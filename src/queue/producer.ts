@@ -1,0 +1,146 @@
+import { statfs } from 'node:fs/promises';
+import { type Chore, startChore } from '../base/chore.ts';
+import { Coalescer } from '../base/coalescer.ts';
+import { getOrAdd } from '../base/collections.ts';
+import { messageOf } from '../base/errors.ts';
+import { warnSparingly } from '../base/log.ts';
+import { withDeadline } from '../base/time.ts';
+import { Tally } from '../event/outcomes.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Services } from '../services.ts';
+import { type Batch, createBatch, type Items, joinItems, readLabel } from './batch.ts';
+import { Room } from './room.ts';
+
+const ENQUEUE_DEADLINE_MS = 1000;
+const DRAIN_DEADLINE_MS = 10_000;
+const FULL_BATCH_BYTES = 4 * 1024 * 1024;
+/** Postgres stops when its disk fills, and then even cleanup cannot run. */
+const DISK_RESERVE_BYTES = 48 * 1024 * 1024;
+
+export const unavailable = (reason: string, message: string): Refusal =>
+  new Refusal(503, reason, message, { 'Retry-After': '10' });
+
+function weigh({ events = [], reports = [], attachments = [] }: Partial<Items>): number {
+  let bytes = 1;
+  for (const event of events) bytes += event.template.length + event.fills.length;
+  for (const report of reports) bytes += report.comments.length;
+  for (const attachment of attachments) bytes += attachment.base64?.length ?? 0;
+  return bytes;
+}
+
+/** Makes items durable: in the queue or, while that does not answer, in the spool. */
+export class Producer {
+  readonly #lanes = new Map<number, Coalescer<Partial<Items>>>();
+  #tallies = new Map<number, Tally>();
+  readonly #backlogRoom: Room;
+  readonly #spoolRoom: Room;
+  readonly #chores: Chore[];
+  /** Set by a failed enqueue and cleared by the drainer, so that an outage costs one deadline and not one each. */
+  #spooling = false;
+  #diskIsFull = false;
+
+  constructor(private readonly services: Services) {
+    const { config, queues } = services;
+    this.#backlogRoom = new Room(() => Math.min(config.backlogBytes, queues.byteCeiling));
+    this.#spoolRoom = new Room(() => config.spoolBytes);
+    this.#chores = [
+      startChore('drain the spool', 500, (stopping) => this.#drain(stopping)),
+      startChore('measure the backlog', 1000, () => this.#measure()),
+      startChore('record outcomes', 250, () => this.#flushTallies()),
+    ];
+  }
+
+  /** Outcomes counted here are queued within a moment. */
+  tally(projectId: number): Tally {
+    return getOrAdd(this.#tallies, projectId, () => new Tally());
+  }
+
+  /** Throws a refusal if the project's items cannot be taken just now. */
+  checkRoom(projectId?: number): void {
+    if (this.#diskIsFull) throw unavailable('disk_full', "The server's disk is full");
+    if (!(this.#spooling ? this.#spoolRoom : this.#backlogRoom).admits(projectId)) {
+      const [reason, place] = this.#spooling ? ['spool_full', 'spool'] : ['backlog_full', 'backlog'];
+      throw new Refusal(429, reason, `This project's share of the ${place} is full`, { 'Retry-After': '30' });
+    }
+  }
+
+  /** Throws unless an event could be accepted. */
+  async checkReady(): Promise<void> {
+    this.checkRoom();
+    if (this.#spooling) await this.services.spool.probe();
+  }
+
+  /** Resolves once the items are on disk. Whatever arrives during one write goes into the next. */
+  submit(projectId: number, items: Partial<Items>): Promise<void> {
+    const flush = async (parts: Partial<Items>[]): Promise<void> =>
+      this.#write(createBatch(projectId, joinItems(parts)));
+    const newLane = (): Coalescer<Partial<Items>> =>
+      new Coalescer({ flush, weigh, fullWeight: FULL_BATCH_BYTES, gapMs: 0 });
+    return getOrAdd(this.#lanes, projectId, newLane).add(items);
+  }
+
+  async #write(batch: Batch): Promise<void> {
+    const queued = !this.#spooling && (await this.#tryQueue(batch));
+    if (!queued) {
+      await this.services.spool.write(batch).catch((error: unknown) => {
+        warnSparingly('Refusing events: the spool cannot be written', { cause: messageOf(error) });
+        throw unavailable(
+          'unavailable',
+          'The event could not be stored: the queue is down and the disk takes no writes',
+        );
+      });
+    }
+    const label = readLabel(batch.id);
+    if (label) (queued ? this.#backlogRoom : this.#spoolRoom).add(label);
+  }
+
+  async #tryQueue(batch: Batch): Promise<boolean> {
+    try {
+      await withDeadline(this.services.queues.add(batch), ENQUEUE_DEADLINE_MS);
+      return true;
+    } catch (error) {
+      this.#spooling = true;
+      warnSparingly('The queue does not answer; writing to the spool', { cause: messageOf(error) });
+      return false;
+    }
+  }
+
+  async #drain(stopping: AbortSignal): Promise<number | undefined> {
+    const seen = await this.services.spool.drain(async (batch) => {
+      await withDeadline(this.services.queues.add(batch), DRAIN_DEADLINE_MS);
+      this.#spooling = false;
+    }, stopping);
+    if (seen > 0) return 0;
+    this.#spooling = false;
+    return undefined;
+  }
+
+  async #measure(): Promise<number> {
+    const started = performance.now();
+    this.#spoolRoom.reset(await this.services.spool.waiting());
+    if (!this.services.config.databaseUrl) {
+      const disk = await statfs(this.services.config.dataDir);
+      this.#diskIsFull = disk.bavail * disk.bsize < DISK_RESERVE_BYTES;
+    }
+    this.#backlogRoom.reset(await this.services.queues.backlog());
+    // A long backlog is slow to list, so it is listed less often.
+    return Math.min(Math.max(1000, (performance.now() - started) * 10), 10_000);
+  }
+
+  async #flushTallies(): Promise<void> {
+    const tallies = this.#tallies;
+    this.#tallies = new Map();
+    const flush = async ([projectId, { counts }]: [number, Tally]): Promise<void> => {
+      if (counts.length === 0) return;
+      await this.submit(projectId, { outcomes: counts }).catch(() => {
+        for (const { hour, outcome, reason, count } of counts) this.tally(projectId).add(hour, outcome, reason, count);
+      });
+    };
+    await Promise.all([...tallies].map(flush));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#chores.map((chore) => chore.stop()));
+    await this.#flushTallies();
+  }
+}

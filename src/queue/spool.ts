@@ -1,0 +1,118 @@
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { codeOf, messageOf } from '../base/errors.ts';
+import { writeFileDurably } from '../base/files.ts';
+import { log } from '../base/log.ts';
+import { MINUTE } from '../base/time.ts';
+import { type Batch, type BatchData, type BatchLabel, inlineBytes, readItems, readLabel } from './batch.ts';
+
+type Folder = 'queue' | 'processing' | 'error';
+
+const REASON_SUFFIX = '.reason';
+const TEMPORARY_SUFFIX = '.tmp';
+const FILES_AT_ONCE = 8;
+
+/** Another process on the same data directory may have taken the file. */
+function unlessGone(error: unknown): undefined {
+  if (codeOf(error) !== 'ENOENT') throw error;
+  return undefined;
+}
+
+/** Batches on the local disk, for when the queue does not answer. A file's name is the batch's id. */
+export class Spool {
+  readonly #root: string;
+
+  constructor(dataDir: string) {
+    this.#root = join(dataDir, 'spool');
+  }
+
+  #path(folder: Folder, name = ''): string {
+    return join(this.#root, folder, name);
+  }
+
+  async #names(folder: Folder): Promise<string[]> {
+    const names = (await readdir(this.#path(folder)).catch(unlessGone)) ?? [];
+    return names.filter((name) => !name.endsWith(TEMPORARY_SUFFIX) && !name.endsWith(REASON_SUFFIX));
+  }
+
+  #move(name: string, from: Folder, to: Folder): Promise<void> {
+    return rename(this.#path(from, name), this.#path(to, name)).catch(unlessGone);
+  }
+
+  /** Makes the folders, and removes what a crash left half written. Nobody was told that it was safe. */
+  async prepare(): Promise<void> {
+    for (const folder of ['queue', 'processing', 'error'] as const) {
+      await mkdir(this.#path(folder), { recursive: true, mode: 0o700 });
+    }
+    for (const name of await readdir(this.#path('queue'))) {
+      const file = name.endsWith(TEMPORARY_SUFFIX) && (await stat(this.#path('queue', name)).catch(unlessGone));
+      if (file && file.mtimeMs < Date.now() - MINUTE) await rm(this.#path('queue', name), { force: true });
+    }
+  }
+
+  write({ id, data }: Batch): Promise<void> {
+    return writeFileDurably(this.#path('queue', id), Buffer.from(JSON.stringify(data)));
+  }
+
+  /** Throws unless the disk takes a write. */
+  async probe(): Promise<void> {
+    await writeFile(join(this.#root, 'probe'), 'ready');
+  }
+
+  async waiting(): Promise<BatchLabel[]> {
+    const names = [...(await this.#names('queue')), ...(await this.#names('processing'))];
+    return names.flatMap((name) => readLabel(name) ?? []);
+  }
+
+  /** One pass: offers each file to `deliver` and stops at its first failure. Returns how many files it saw. */
+  async drain(deliver: (batch: Batch) => Promise<void>, stopping: AbortSignal): Promise<number> {
+    const names = [...(await this.#names('processing')), ...(await this.#names('queue'))];
+    for (let start = 0; start < names.length && !stopping.aborted; start += FILES_AT_ONCE) {
+      await Promise.all(names.slice(start, start + FILES_AT_ONCE).map((name) => this.#drainFile(name, deliver)));
+    }
+    return names.length;
+  }
+
+  async #drainFile(name: string, deliver: (batch: Batch) => Promise<void>): Promise<void> {
+    await this.#move(name, 'queue', 'processing');
+    const path = this.#path('processing', name);
+    let data: BatchData;
+    try {
+      if (!readLabel(name)) throw new Error('Its name is not that of a batch');
+      data = JSON.parse(await readFile(path, 'utf8'));
+      readItems(data, inlineBytes(data));
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') await this.#setAside(name, error);
+      return;
+    }
+    await deliver({ id: name, data });
+    await rm(path, { force: true });
+  }
+
+  async #setAside(name: string, error: unknown): Promise<void> {
+    // The parser's own message would quote the file.
+    const reason = error instanceof SyntaxError ? 'It is not valid JSON' : messageOf(error);
+    await writeFile(this.#path('error', name + REASON_SUFFIX), `${reason}\n`);
+    await this.#move(name, 'processing', 'error');
+    log.error({ file: this.#path('error', name), reason }, 'A spool file cannot be read. See: errata queue failed');
+  }
+
+  async failed(): Promise<{ id: string; reason: string; failedAt: Date }[]> {
+    const describe = async (id: string): Promise<{ id: string; reason: string; failedAt: Date }> => ({
+      id,
+      reason: (await readFile(this.#path('error', id + REASON_SUFFIX), 'utf8').catch(unlessGone))?.trim() ?? 'unknown',
+      failedAt: (await stat(this.#path('error', id))).ctime,
+    });
+    return Promise.all((await this.#names('error')).map(describe));
+  }
+
+  /** Returns how many files were put back. */
+  async retryFailed(): Promise<number> {
+    const names = await this.#names('error');
+    for (const name of names) {
+      await rm(this.#path('error', name + REASON_SUFFIX), { force: true });
+      await this.#move(name, 'error', 'queue');
+    }
+    return names.length;
+  }
+}

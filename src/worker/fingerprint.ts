@@ -1,0 +1,66 @@
+import { hash } from 'node:crypto';
+import type { EventRow } from '../db/event-writes.ts';
+import { packEvent } from '../event/pack.ts';
+import { eventTags } from '../event/tags.ts';
+import type { Level, SentryEvent } from '../event/types.ts';
+import { type GroupingHash, groupEvent } from '../grouping/group.ts';
+import type { QueuedEvent } from '../queue/batch.ts';
+import type { ProjectSettings } from '../settings/project.ts';
+import { type Casualty, type Draft, eachEvent } from './draft.ts';
+
+/** All that the save needs to know of an event. */
+export interface GroupedEvent extends Omit<EventRow, 'issue' | 'kept' | 'countedTags' | 'looseTags'> {
+  queued: QueuedEvent;
+  batch: string;
+  level: Level;
+  logger: string | undefined;
+  culprit: string;
+  hashes: GroupingHash[];
+  tags: Record<string, string>;
+}
+
+const MAX_TAG_LENGTH = 200;
+
+function setTag(tags: Record<string, string>, key: string, value: string | null | undefined): void {
+  const text = value?.replace(/\p{Cc}+/gu, ' ').trim();
+  if (text && !Object.hasOwn(tags, key)) tags[key] = text.slice(0, MAX_TAG_LENGTH).toWellFormed();
+}
+
+function tagsOf(event: SentryEvent, queryTags: string[]): Record<string, string> {
+  const tags = eventTags(event);
+  // `sentry:user` holds only one way to know a user, and people search by the others too.
+  setTag(tags, 'user.email', event.user?.email);
+  setTag(tags, 'user.username', event.user?.username);
+  if (queryTags.length > 0) {
+    const query = new URLSearchParams(event.request?.query_string);
+    for (const name of queryTags) setTag(tags, name, query.get(name));
+  }
+  return tags;
+}
+
+export function fingerprint(drafts: Draft[], settings: ProjectSettings, casualties: Casualty[]): GroupedEvent[] {
+  return eachEvent(drafts, casualties, ({ queued, batch, event, changed }) => {
+    const tags = tagsOf(event, settings['query-tags']);
+    const { hashes, title, culprit } = groupEvent(event, tags, settings['fingerprint-rules']);
+    const { template, fills } = changed ? packEvent(event) : queued;
+    return {
+      queued,
+      batch,
+      id: queued.id,
+      receivedAt: queued.receivedAt,
+      timestamp: Math.round(event.timestamp * 1000),
+      level: event.level,
+      platform: event.platform,
+      logger: event.logger,
+      release: event.release,
+      environment: event.environment,
+      title,
+      culprit,
+      hashes,
+      tags,
+      template,
+      templateId: hash('sha256', template).slice(0, 32),
+      fills,
+    };
+  });
+}

@@ -1,0 +1,129 @@
+import { codeOf, messageOf } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { addAttachment } from '../db/attachments.ts';
+import { claimBatches } from '../db/batches.ts';
+import { trashBlob } from '../db/blobs.ts';
+import { type Database, isTransient, type Transaction, withSavepoint } from '../db/database.ts';
+import { addFailedEvent } from '../db/failed-events.ts';
+import { withProjectLock } from '../db/locks.ts';
+import { addOutcomes } from '../db/outcomes.ts';
+import { findProject, type Project, recordFirstEvent } from '../db/projects.ts';
+import { addReport } from '../db/reports.ts';
+import { addSignal } from '../db/signals.ts';
+import type { SavedEvent } from '../event/extensions.ts';
+import { Tally } from '../event/outcomes.ts';
+import { createBatch, type Items, joinItems } from '../queue/batch.ts';
+import type { PlacedEvent } from './assign.ts';
+import type { Arrival, Casualty } from './draft.ts';
+import type { GroupedEvent } from './fingerprint.ts';
+import { type SavedEvents, saveEvents } from './save-events.ts';
+
+export interface Work {
+  arrivals: (Arrival & Items)[];
+  events: GroupedEvent[];
+  casualties: Casualty[];
+  /** Whether a post-processor wants to hear of the events. */
+  signal: boolean;
+}
+
+/** If the events cannot be saved together, halves them until the ones at fault stand alone. */
+async function saveSparingOthers(
+  tx: Transaction,
+  project: Project,
+  events: GroupedEvent[],
+  casualties: Casualty[],
+): Promise<SavedEvents[]> {
+  const [first] = events;
+  if (!first) return [];
+  try {
+    return [await withSavepoint(tx, () => saveEvents(tx, project, events))];
+  } catch (error) {
+    if (isTransient(error)) throw error;
+    if (events.length === 1) {
+      casualties.push({ queued: first.queued, batch: first.batch, error });
+      return [];
+    }
+    const half = events.length >> 1;
+    const earlier = await saveSparingOthers(tx, project, events.slice(0, half), casualties);
+    return [...earlier, ...(await saveSparingOthers(tx, project, events.slice(half), casualties))];
+  }
+}
+
+async function keepCasualty(tx: Transaction, projectId: number, { queued, error }: Casualty): Promise<void> {
+  const batch = JSON.stringify(createBatch(projectId, joinItems([{ events: [queued] }])));
+  await addFailedEvent(tx, { projectId, eventId: queued.id, reason: messageOf(error), batch });
+  log.error(
+    { projectId, eventId: queued.id, code: codeOf(error) },
+    'An event could not be saved. See: errata queue failed',
+  );
+}
+
+async function saveSideItems(
+  tx: Transaction,
+  projectId: number,
+  items: Items,
+  discarded: GroupedEvent[],
+  tally: Tally,
+): Promise<void> {
+  for (const report of items.reports) {
+    tally.add(report.receivedAt, (await addReport(tx, projectId, report)) ? 'stored' : 'duplicate', 'user_report');
+  }
+  for (const file of items.attachments) {
+    const result = discarded.some(({ id }) => id === file.eventId)
+      ? 'discarded'
+      : await addAttachment(tx, projectId, file);
+    if (result === 'stored' || result === 'duplicate') tally.add(file.receivedAt, result, 'attachment');
+    else tally.add(file.receivedAt, 'filtered', result);
+    if (result !== 'stored' && file.blobKey) await trashBlob(tx, file.blobKey);
+  }
+}
+
+async function announce(tx: Transaction, project: Project, placed: PlacedEvent[], signal: boolean): Promise<void> {
+  const [first] = placed;
+  if (!first) return;
+  const opensProject =
+    !project.first_event_at && (await recordFirstEvent(tx, project.id, new Date(first.event.receivedAt)));
+  if (!signal) return;
+  const describe = (entry: PlacedEvent): SavedEvent => ({
+    eventId: entry.event.id,
+    issueId: entry.issue.id,
+    level: entry.event.level,
+    release: entry.event.release,
+    environment: entry.event.environment,
+    receivedAt: entry.event.receivedAt,
+    isNew: entry.isNew,
+    isRegression: entry.isRegression,
+    isFirstOfProject: opensProject && entry === first,
+    isIgnored: entry.issue.status === 'ignored',
+  });
+  await addSignal(tx, project.id, placed.map(describe));
+}
+
+/** One transaction for any number of a project's batches. A batch that was saved before is passed over whole. */
+export function save(db: Database, projectId: number, work: Work): Promise<void> {
+  return withProjectLock(db, projectId, async (tx) => {
+    const project = await findProject(tx, projectId);
+    if (!project) return;
+    const claimed = await claimBatches(
+      tx,
+      work.arrivals.map((arrival) => arrival.uuid),
+    );
+    const isClaimed = (item: { batch: string }): boolean => claimed.has(item.batch);
+    const items = joinItems(work.arrivals.filter((arrival) => claimed.has(arrival.uuid)));
+    const casualties = work.casualties.filter(isClaimed);
+
+    const results = await saveSparingOthers(tx, project, work.events.filter(isClaimed), casualties);
+    const placed = results.flatMap((result) => result.placed);
+    const discarded = results.flatMap((result) => result.discarded);
+    for (const casualty of casualties) await keepCasualty(tx, projectId, casualty);
+
+    const tally = new Tally();
+    for (const { event, kept } of placed) tally.add(event.receivedAt, 'stored', kept ? 'event' : 'sampled');
+    for (const event of results.flatMap((result) => result.duplicates))
+      tally.add(event.receivedAt, 'duplicate', 'event');
+    for (const event of discarded) tally.add(event.receivedAt, 'filtered', 'discarded');
+    await saveSideItems(tx, projectId, items, discarded, tally);
+    await addOutcomes(tx, projectId, [...items.outcomes, ...tally.counts]);
+    await announce(tx, project, placed, work.signal);
+  });
+}
