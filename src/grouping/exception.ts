@@ -55,6 +55,20 @@ function positionParts(calls: readonly Call[]): string[] | undefined {
   return calls.map(({ frame, text }) => `${text} at ${baseName(pathOf(frame))}:${frame.lineno}:${frame.colno ?? 0}`);
 }
 
+const PYTHON_FRAMEWORK = /^(?:django|flask|starlette|pyramid|tornado|aiohttp|sanic|bottle|falcon|quart)(?=\.|$)/;
+
+/**
+ * A Python traceback starts where the error was caught, so its app frames are often just a view and a helper. Views
+ * of one name under two web frameworks belong to two services.
+ */
+function frameworkParts(calls: readonly Call[], platform: string): string[] {
+  if (platform !== 'python') return [];
+  const firstOwn = calls.findIndex((call) => call.frame.in_app);
+  const callers = calls.slice(0, Math.max(firstOwn, 0));
+  const name = callers.map((call) => PYTHON_FRAMEWORK.exec(call.frame.module ?? '')?.[0]).findLast(Boolean);
+  return name ? [`framework: ${name}`] : [];
+}
+
 export function variantsOf(exception: Exception, frames: readonly Frame[], platform: string): Variants {
   const all = callsOf(frames, platform);
   const inApp = all.filter((call) => call.frame.in_app);
@@ -71,7 +85,7 @@ export function variantsOf(exception: Exception, frames: readonly Frame[], platf
   const usesValue = secondHand || isVague(folded);
   const head = usesValue ? [...type, ...valueParts(exception)] : type;
 
-  const app = [...head, ...folded.map((call) => call.text)];
+  const app = [...head, ...frameworkParts(all, platform), ...folded.map((call) => call.text)];
   const recursion = folded.length < own.length ? recursionParts(own, isOverflow(exception)) : undefined;
   const position = usesValue && !secondHand ? positionParts(folded) : undefined;
   return {
