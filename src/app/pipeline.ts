@@ -1,0 +1,49 @@
+// An event's whole way. `accept` runs in the request and `digest` in a worker, with the queue between them.
+import { findProject } from '../db/projects.ts';
+import { enqueue } from '../ingest/enqueue.ts';
+import type { FrontDoor } from '../ingest/front-door.ts';
+import { receive } from '../ingest/receive.ts';
+import { applyFilters, scrubAndPack } from '../ingest/screen.ts';
+import type { Submission } from '../ingest/submission.ts';
+import type { Upload } from '../ingest/upload.ts';
+import type { Items } from '../queue/batch.ts';
+import type { Storage } from '../services.ts';
+import { contextFor, type Extensions } from '../worker/context.ts';
+import { type Arrival, type Casualty, unpack } from '../worker/draft.ts';
+import { fingerprint } from '../worker/fingerprint.ts';
+import { postProcessorsFor } from '../worker/post-process.ts';
+import { runProcessors } from '../worker/process.ts';
+import { save } from '../worker/save.ts';
+
+/** Resolves once the request's items are on disk. A step that refuses throws a `Refusal`. */
+export async function accept(upload: Upload, door: FrontDoor): Promise<Submission> {
+  const submission = await receive(upload, door); // key, origin, decode, normalize
+  const { settings } = submission.sender.project;
+  applyFilters(submission);
+  await door.rateLimits.enforce(submission);
+  await door.duplicates.guard(submission, () => {
+    const scrubbed = submission.events.map((event) => scrubAndPack(settings, event, upload.receivedAt));
+    return enqueue(submission, scrubbed, door); // to the queue or, while that is down, to the spool
+  });
+  return submission;
+}
+
+/** Stores a project's batches. Returns whether post-processors now have work: see `postProcessNext`. */
+export async function digest(
+  projectId: number,
+  arrivals: (Arrival & Items)[],
+  extensions: Extensions,
+  storage: Storage,
+): Promise<boolean> {
+  const project = await findProject(storage.db, projectId);
+  if (!project) return false;
+  const context = contextFor(project, storage.db, storage);
+  const casualties: Casualty[] = [];
+
+  const drafts = unpack(arrivals, casualties);
+  await runProcessors(extensions, drafts, context);
+  const events = fingerprint(drafts, project.settings, casualties);
+  const signal = events.length > 0 && (await postProcessorsFor(extensions, context)).length > 0;
+  await save(storage.db, projectId, { arrivals, events, casualties, signal }); // one transaction
+  return signal;
+}

@@ -1,0 +1,67 @@
+// The entry of a worker thread. Grouping and saving get a core of their own, and never delay a reply.
+import { once } from 'node:events';
+import { parentPort, workerData } from 'node:worker_threads';
+import { startChore } from '../base/chore.ts';
+import { UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { SECOND, withDeadline } from '../base/time.ts';
+import { Blobs } from '../blobs/blobs.ts';
+import { vacuumQueue } from '../db/batches.ts';
+import { Database } from '../db/database.ts';
+import { consume } from '../queue/consumer.ts';
+import { Intake } from '../worker/intake.ts';
+import { postProcessNext } from '../worker/post-process.ts';
+import { loadExtensions } from './extensions.ts';
+import { digest } from './pipeline.ts';
+import { startWorkerChores } from './worker-chores.ts';
+import type { ThreadMessage, ThreadSetup } from './workers.ts';
+
+const VACUUM_AFTER_EVENTS = 1000;
+
+async function work(
+  { config, location, withChores }: ThreadSetup,
+  port: NonNullable<typeof parentPort>,
+): Promise<void> {
+  const tell = (message: ThreadMessage): void => port.postMessage(message);
+  log.level = config.logLevel;
+  const extensions = await loadExtensions(config);
+  const db = new Database(location.databaseUrl);
+  const storage = { config, db, blobs: new Blobs(db, config) };
+
+  const postProcessing = startChore('post-process events', SECOND, async () =>
+    (await postProcessNext(extensions, storage)) ? 0 : undefined,
+  );
+  let sinceVacuum = 0;
+  const vacuuming = startChore('vacuum the queue', 2 * SECOND, async () => {
+    if (sinceVacuum < VACUUM_AFTER_EVENTS) return;
+    sinceVacuum = 0;
+    await vacuumQueue(db);
+  });
+  const chores = [postProcessing, vacuuming, ...(withChores ? startWorkerChores(storage) : [])];
+
+  const intake = new Intake(storage, async (projectId, arrivals) => {
+    const started = performance.now();
+    if (await digest(projectId, arrivals, extensions, storage)) postProcessing.wake();
+    for (const { events } of arrivals) sinceVacuum += events.length;
+    tell({ savedInMs: performance.now() - started });
+  });
+  const stopConsuming = await consume(location, (batch) => intake.take(batch));
+  tell({ ready: true });
+
+  await once(port, 'message');
+  await stopConsuming();
+  await withDeadline(
+    Promise.all(chores.map((chore) => chore.stop())).then(() => db.close()),
+    5 * SECOND,
+  ).catch(() => {});
+}
+
+if (parentPort) {
+  // A user's processor may leave a promise behind that nobody awaits.
+  process.on('unhandledRejection', () => log.warn('A promise in the worker was rejected, and nothing awaited it'));
+  await work(workerData, parentPort).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    parentPort?.postMessage({ mistake: error.message } satisfies ThreadMessage);
+  });
+  process.exit();
+}

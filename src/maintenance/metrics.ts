@@ -1,0 +1,76 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { SECOND, withDeadline } from '../base/time.ts';
+import { outcomeTotals } from '../db/outcomes.ts';
+import { listFailures } from '../queue/failures.ts';
+import { type Usage, usageOf } from '../queue/room.ts';
+import type { Services } from '../services.ts';
+
+export interface Metrics {
+  observeSave(ms: number): void;
+  serve(request: IncomingMessage, response: ServerResponse): Promise<void>;
+}
+
+const READ_WITHIN_MS = 3 * SECOND;
+
+export function createMetrics(services: Services, token: string): Metrics {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+  const gauge = (name: string, help: string): Gauge => new Gauge({ name: `errata_${name}`, help, registers });
+
+  const usageGauges = (place: string): ((usage: Usage) => void) => {
+    const batches = gauge(`${place}_batches`, `Batches in the ${place}`);
+    const bytes = gauge(`${place}_bytes`, `Size of the ${place}`);
+    const age = gauge(`${place}_age_seconds`, `Age of the oldest batch in the ${place}`);
+    return (usage) => {
+      batches.set(usage.batches);
+      bytes.set(usage.bytes);
+      age.set((Date.now() - (usage.oldest ?? Date.now())) / SECOND);
+    };
+  };
+  const setBacklog = usageGauges('backlog');
+  const setSpool = usageGauges('spool');
+  const failed = gauge('failed', 'Events, jobs and spool files that wait for "errata queue retry"');
+  const storageUp = gauge('storage_up', '1 if the database and the queue answered this scrape');
+  const outcomes = new Counter({
+    name: 'errata_outcomes_total',
+    help: 'Items by outcome, for the whole installation',
+    labelNames: ['project', 'outcome', 'reason'],
+    registers,
+  });
+  const saves = new Histogram({
+    name: 'errata_save_seconds',
+    help: 'Time to group and save a group of batches',
+    registers,
+  });
+
+  /** In an outage, what cannot be read keeps its last value. */
+  async function refresh(): Promise<void> {
+    const reads = [
+      services.spool.waiting().then((labels) => setSpool(usageOf(labels))),
+      services.queues.backlog().then((labels) => setBacklog(usageOf(labels))),
+      listFailures(services).then((failures) => failed.set(failures.length)),
+      outcomeTotals(services.db).then((totals) => {
+        outcomes.reset();
+        for (const { count, ...labels } of totals) outcomes.inc(labels, count);
+      }),
+    ];
+    const results = await Promise.allSettled(reads.map((read) => withDeadline(read, READ_WITHIN_MS)));
+    storageUp.set(Number(results.every(({ status }) => status === 'fulfilled')));
+  }
+
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+  return {
+    observeSave: (ms) => saves.observe(ms / SECOND),
+    async serve(request, response) {
+      if (!timingSafeEqual(digest(request.headers.authorization ?? ''), digest(`Bearer ${token}`))) {
+        response.writeHead(401, { 'WWW-Authenticate': 'Bearer' }).end('Send ERRATA_METRICS_TOKEN as a bearer token\n');
+        return;
+      }
+      await refresh();
+      response.writeHead(200, { 'Content-Type': registry.contentType }).end(await registry.metrics());
+    },
+  };
+}

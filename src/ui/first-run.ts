@@ -1,0 +1,5 @@
+import type { Services } from '../services.ts';
+
+export async function firstRunLink(_services: Services): Promise<string | undefined> {
+  return undefined;
+}
