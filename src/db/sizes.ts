@@ -1,0 +1,18 @@
+import { type Db, sql } from './database.ts';
+
+/** Bytes on disk, indexes included. `events` is the part of `database` that event rows, templates and mappings take. */
+export function databaseSizes(db: Db): Promise<{ database: number; events: number }> {
+  return db.one(sql`
+    SELECT pg_database_size(current_database()) AS database,
+      coalesce(sum(pg_total_relation_size(oid)), 0)::bigint AS events
+    FROM pg_class WHERE oid = 'event_mappings'::regclass OR oid IN (
+      SELECT inhrelid FROM pg_inherits
+      WHERE inhparent IN ('internal.event_rows'::regclass, 'internal.event_templates'::regclass))`);
+}
+
+/** By the rows that refer to them, as listing a bucket is slow. */
+export async function storedAttachmentBytes(db: Db): Promise<number> {
+  const { bytes } = await db.one<{ bytes: number }>(sql`
+    SELECT coalesce(sum(size), 0)::bigint AS bytes FROM internal.attachment_rows WHERE blob_key NOT LIKE 'db/%'`);
+  return bytes;
+}
