@@ -1,6 +1,7 @@
-// Makes a checkout ready: `node scripts/setup.js start`, or a list of postgres, redis, chromium and seaweedfs.
+// Makes a checkout ready: `node scripts/setup.js start`, or a list of the programs in system.js and tools.js.
 import { build, ensureDependencies, isBuilt } from './checkout.js';
 import { fail } from './run.js';
+import { ensureTool, isTool } from './tools.js';
 
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19))
@@ -13,7 +14,7 @@ ensureDependencies({ dev: needsBuild || !isStart });
 if (needsBuild) build();
 
 // Imported late, as it uses the built code.
-const { ensurePrograms, ensureSeaweedfs } = await import('./system.js');
-if (!isStart) await ensurePrograms(args.filter((name) => name !== 'seaweedfs'));
+const { ensurePrograms } = await import('./system.js');
+if (!isStart) await ensurePrograms(args.filter((name) => !isTool(name)));
 else if (!process.env.DATABASE_URL?.trim()) await ensurePrograms(['postgres']);
-if (args.includes('seaweedfs')) ensureSeaweedfs();
+for (const name of args.filter(isTool)) ensureTool(name);

@@ -1,12 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { isOnPath, packageManager } from '../dist/app/cluster/packages.js';
 import { findPostgresProgram } from '../dist/app/cluster/programs.js';
 import { fail, ROOT, run, say } from './run.js';
-
-const SEAWEEDFS_PREFIX = join(ROOT, '.cache/seaweedfs');
 
 function hasPostgres() {
   try {
@@ -70,22 +67,4 @@ export async function ensurePrograms(names) {
       `This system's packages do not provide ${titles(stillMissing)}. Get it from its makers and put it on the PATH.`,
     );
   }
-}
-
-export function ensureSeaweedfs() {
-  if (isOnPath('weed') || existsSync(join(SEAWEEDFS_PREFIX, 'bin/weed'))) return;
-  if (!isOnPath('micromamba')) fail('The S3 tests need "weed" of SeaweedFS on the PATH, or micromamba to install it.');
-  say('Installing SeaweedFS...');
-  run([
-    'micromamba',
-    'create',
-    '-y',
-    '-q',
-    '-p',
-    SEAWEEDFS_PREFIX,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    'seaweedfs',
-  ]);
 }
