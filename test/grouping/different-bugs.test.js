@@ -68,3 +68,11 @@ test.each([
 ])('events differ by their %s', (_, first, second) => {
   expect(shareIssue(first, second)).toBe(false);
 });
+
+test('a Python view is told apart by its web framework, but not by the frames of that framework', () => {
+  const view = at('/srv/shop/views.py', 'order', { module: 'shop.views' });
+  const calledBy = (module, name) => crash('python', [at('/venv/site-packages/web.py', name, { module }), view]);
+  const flask = calledBy('flask.app', 'dispatch_request');
+  expect(shareIssue(flask, calledBy('django.core.handlers.base', '_get_response'))).toBe(false);
+  expect(shareIssue(flask, calledBy('flask.sansio.app', 'dispatch'))).toBe(true);
+});
