@@ -114,7 +114,7 @@ export async function withSavepoint<T>(tx: Transaction, work: () => Promise<T>):
 }
 
 /** SQLSTATEs for connection, login, read-only standby, deadlock, resources, locks and shutdown; and system errors. */
-const TRANSIENT_CODE = /^(08|25006|25P03|28|3D|40|53|55P03|57|58|E[A-Z_]+$)/;
+const TRANSIENT_CODE = /^(08|25006|25P03|28|3D|40|53|55000|55P03|57|58|E[A-Z_]+$)/;
 const LOST_CONNECTION = /Connection terminated|timeout exceeded|timeout expired|not queryable|Query read timeout/;
 
 /** Whether the fault is the database's state rather than the data, so that the same work can succeed later. */

@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { inlineBytes, readItems } from '../../dist/queue/batch.js';
+import { outcomesOf, wrongCounters } from '../support/checks.js';
+import { startErrata } from '../support/errata.js';
+import { errorEvent, eventEnvelope, newId } from '../support/events.js';
+import { queryOnce } from '../support/postgres.js';
+import { waitFor } from '../support/wait.js';
+
+async function start(options) {
+  const errata = await startErrata(options);
+  onTestFinished(() => errata.stop());
+  const database = /test_\w+/.exec(errata.databaseUrl)?.[0];
+  const admin = (text) => queryOnce(process.env.TEST_POSTGRES_URL, text);
+  return {
+    ...errata,
+    spool: (...names) => join(errata.dataDir, 'spool', ...names),
+    /** Takes this one database away, while the other tests keep theirs. */
+    async loseDatabase() {
+      await admin(`ALTER DATABASE ${database} ALLOW_CONNECTIONS false`);
+      await admin(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${database}'`);
+    },
+    regainDatabase: () => admin(`ALTER DATABASE ${database} ALLOW_CONNECTIONS true`),
+  };
+}
+
+async function sendAll(sender, count, fields) {
+  const responses = [];
+  for (let n = 0; n < count; n++) responses.push(await sender.post(eventEnvelope(errorEvent('Outage', fields?.()))));
+  return responses;
+}
+const statusesOf = async (...args) => [...new Set((await sendAll(...args)).map((response) => response.status))];
+const bulky = () => ({ extra: { noise: randomBytes(6000).toString('hex') } });
+
+test('without Postgres, scrubbed events wait in the spool, outlive a kill, and count once if delivered twice', async () => {
+  const errata = await start();
+  await errata.loseDatabase();
+  expect(await statusesOf(errata, 10, () => ({ extra: { password: 'plain-secret' } }))).toEqual([200]);
+  expect((await fetch(`${errata.url}/readyz`)).status).toBe(200);
+  const unknown = await fetch(`${errata.url}/api/1/store/?sentry_key=${newId()}`, { method: 'POST', body: '{}' });
+  expect(unknown.status).toBe(503);
+  await errata.web.stop('SIGKILL');
+
+  // As if the crash had come while the drainer held every file.
+  for (const waiting of await readdir(errata.spool('queue')))
+    await rename(errata.spool('queue', waiting), errata.spool('processing', waiting));
+  const [name] = await readdir(errata.spool('processing'));
+  const file = await readFile(errata.spool('processing', name));
+  const data = JSON.parse(file);
+  expect(readItems(data, inlineBytes(data)).events[0].fills).toContain('"password":"[Filtered]"');
+
+  await errata.regainDatabase();
+  await errata.start();
+  await outcomesOf(errata, 1, 10);
+  await writeFile(errata.spool('copy'), file);
+  await rename(errata.spool('copy'), errata.spool('queue', name));
+  await writeFile(errata.spool('queue', name.replace(/^p1/, 'p2')), 'damaged');
+  await waitFor(async () => {
+    const { backlog, spool, failed } = JSON.parse(await errata.cli('queue', 'status', '--json'));
+    return backlog.batches + spool.batches === 0 && failed === 1;
+  });
+  expect(await outcomesOf(errata, 1, 10)).toEqual({ 'stored/event': 10 });
+  expect(await errata.cli('queue', 'failed')).toMatch(/spool +p2-.*not valid JSON/);
+});
+
+test('jobs on Redis wait for Postgres without using attempts, and all goes on without Redis', async () => {
+  const errata = await start({ mode: 'scaled' });
+  await errata.loseDatabase();
+  expect(await statusesOf(errata, 10)).toEqual([200]);
+  await waitFor(() => errata.worker.output().includes('waiting for storage'));
+  await errata.regainDatabase();
+  await outcomesOf(errata, 1, 10);
+
+  await errata.redis.kill();
+  const limited = await errata.project({ 'rate-limit': '3/1h' });
+  expect(await statusesOf(limited, 5)).toEqual([200, 429]);
+  const late = await errata.start({ role: 'web' });
+  const body = JSON.stringify(errorEvent('Outage'));
+  const twice = [
+    await errata.post(body, { endpoint: 'store', url: late.url }),
+    await errata.post(body, { endpoint: 'store', url: late.url }),
+  ];
+  expect(twice.map((response) => response.status)).toEqual([200, 403]);
+
+  await errata.redis.start();
+  await errata.store(errorEvent('Outage'));
+  expect(await outcomesOf(errata, 1, 13)).toEqual({ 'stored/event': 12, 'duplicate/event': 1 });
+  await outcomesOf(errata, limited.projectId, 5);
+  expect(await wrongCounters(errata.query)).toEqual([]);
+  expect(await errata.cli('queue', 'failed', '--json')).toBe('[]\n');
+});
+
+test("a flood fills only its own project's share of the backlog, and of the spool", async () => {
+  const errata = await start({ mode: 'scaled', env: { ERRATA_BACKLOG_LIMIT: '200KB', ERRATA_SPOOL_LIMIT: '200KB' } });
+  const [calm, second] = [await errata.project(), await errata.project()];
+  await Promise.all([calm.store(errorEvent('Known')), second.store(errorEvent('Known'))]);
+  await errata.worker.stop();
+  const flood = await sendAll(errata, 30, bulky);
+  expect([flood[0].status, flood.at(-1).status, flood.at(-1).headers.get('retry-after')]).toEqual([200, 429, '30']);
+  expect(await statusesOf(calm, 2)).toEqual([200]);
+
+  await Promise.all([errata.loseDatabase(), errata.redis.kill()]);
+  const spooled = await sendAll(second, 30, bulky);
+  expect(spooled.at(-1).headers.get('x-sentry-error')).toContain('spool is full');
+  expect(await statusesOf(calm, 2)).toEqual([200]);
+
+  await Promise.all([errata.regainDatabase(), errata.redis.start()]);
+  await errata.start({ role: 'worker' });
+  const accepted = flood.filter((response) => response.ok).length;
+  expect(await outcomesOf(errata, 1, 30)).toEqual({
+    'stored/event': accepted,
+    'rate_limited/backlog_full': 30 - accepted,
+  });
+});
+
+test('with nowhere to write the answer is 503, and the event is not remembered as a duplicate', async () => {
+  const errata = await start();
+  await errata.loseDatabase();
+  await rm(errata.spool(), { recursive: true });
+  await writeFile(errata.spool(), 'not a directory');
+  const body = JSON.stringify(errorEvent('Nowhere'));
+  const refused = await errata.post(body, { endpoint: 'store' });
+  expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '10']);
+  expect((await fetch(`${errata.url}/readyz`)).status).toBe(503);
+
+  await rm(errata.spool());
+  for (const folder of ['queue', 'processing']) await mkdir(errata.spool(folder), { recursive: true });
+  await errata.regainDatabase();
+  expect((await errata.post(body, { endpoint: 'store' })).status).toBe(200);
+  expect(await outcomesOf(errata, 1, 2)).toEqual({ 'stored/event': 1, 'rate_limited/unavailable': 1 });
+});
+
+test('a large batch travels through the blob store, and leaves nothing behind', async () => {
+  const errata = await start({ mode: 'scaled' });
+  await errata.worker.stop();
+  const extra = Object.fromEntries(
+    Array.from({ length: 120 }, (_, n) => [`part${n}`, randomBytes(7000).toString('hex')]),
+  );
+  expect(await statusesOf(errata, 1, () => ({ extra }))).toEqual([200]);
+  const payloads = () => readdir(join(errata.dataDir, 'blobs', 'queue')).catch(() => []);
+  expect(await payloads()).toHaveLength(1);
+
+  await errata.start({ role: 'worker' });
+  await waitFor(async () => (await payloads()).length === 0);
+  expect((await errata.query('SELECT data FROM events'))[0].data.extra).toEqual(extra);
+});
