@@ -1,4 +1,5 @@
 import { type Db, sql } from './database.ts';
+import { BACKUP_LOCK } from './locks.ts';
 
 export async function putBlob(db: Db, key: string, content: Buffer): Promise<void> {
   await db.run(sql`INSERT INTO internal.blobs (key, content) VALUES (${key}, ${content}) ON CONFLICT DO NOTHING`);
@@ -19,8 +20,10 @@ export async function trashBlob(db: Db, key: string): Promise<void> {
     WHERE NOT EXISTS (SELECT FROM internal.attachment_rows WHERE blob_key = ${key}) ON CONFLICT DO NOTHING`);
 }
 
+/** Nothing while a backup runs. */
 export function listTrash(db: Db, limit: number): Promise<string[]> {
-  return db.column(sql`SELECT key FROM internal.blob_trash LIMIT ${limit}`);
+  return db.column(sql`
+    SELECT key FROM internal.blob_trash WHERE (SELECT pg_try_advisory_xact_lock_shared(${BACKUP_LOCK})) LIMIT ${limit}`);
 }
 
 export async function removeFromTrash(db: Db, keys: string[]): Promise<void> {

@@ -1,5 +1,8 @@
 import { type Database, sql, type Transaction } from './database.ts';
 
+export const MIGRATION_LOCK = sql`hashtextextended('errata.migrate', 0)`;
+/** A backup holds this lock, so that no blob is deleted between its snapshot and its copy. */
+export const BACKUP_LOCK = sql`hashtextextended('errata.backup', 0)`;
 const EVERY_PROJECT = sql`hashtextextended('errata.projects', 0)`;
 
 /**

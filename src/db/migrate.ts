@@ -5,23 +5,24 @@ import type { Knex } from 'knex';
 import { UserError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { connectionOptions, type Database, type Db, sql } from './database.ts';
+import { MIGRATION_LOCK } from './locks.ts';
 
-const FOLDER = packagePath('migrations');
+export const MIGRATIONS_FOLDER = packagePath('migrations');
 const OLDEST_POSTGRES = 15;
 
-const bundled = (): string[] =>
-  readdirSync(FOLDER)
+export const bundledMigrations = (): string[] =>
+  readdirSync(MIGRATIONS_FOLDER)
     .filter((name) => name.endsWith('.sql'))
     .sort();
 
 const sqlFiles: Knex.MigrationSource<string> = {
-  getMigrations: async () => bundled(),
+  getMigrations: async () => bundledMigrations(),
   getMigrationName: (name) => name,
   getMigration: async (name) => ({
     // A lone string is sent as it is; knex.raw would read each question mark as a parameter.
     up: async (knex) => {
       const connection = await knex.client.acquireConnection();
-      await connection.query(readFileSync(join(FOLDER, name), 'utf8'));
+      await connection.query(readFileSync(join(MIGRATIONS_FOLDER, name), 'utf8'));
     },
     down: () => Promise.reject(new UserError('Migrations only go forward. Restore a backup to go back.')),
   }),
@@ -39,7 +40,7 @@ async function pendingMigrations(db: Db): Promise<string[]> {
     throw new UserError(`The database's encoding is ${server.encoding}. Create it with ENCODING 'UTF8'.`);
   }
   const applied = server.migrated ? await db.column<string>(sql`SELECT name FROM public.knex_migrations`) : [];
-  const known = bundled();
+  const known = bundledMigrations();
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {
     throw new UserError(`The database's schema is newer than this program (it has ${unknown}). Upgrade Errata.`);
@@ -50,7 +51,7 @@ async function pendingMigrations(db: Db): Promise<string[]> {
 /** Brings Errata's and the queue's schema up to date, and returns the migrations it ran. Starts may race. */
 export function migrate(db: Database): Promise<string[]> {
   return db.session(async (session) => {
-    await session.run(sql`SELECT pg_advisory_lock(hashtextextended('errata.migrate', 0))`);
+    await session.run(sql`SELECT pg_advisory_lock(${MIGRATION_LOCK})`);
     const pending = await pendingMigrations(session);
     if (pending.length > 0) {
       const { default: createKnex } = await import('knex');

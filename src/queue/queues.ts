@@ -124,6 +124,17 @@ export class Queues {
     return states.some((state) => state !== 'unknown');
   }
 
+  /** Every batch that is not saved yet, failed ones too. Unlike `backlog`, it throws unless every queue answers. */
+  async *unsaved(): AsyncIterable<Batch> {
+    if (this.#redis && this.#reachable.length < 2) throw new UserError('Redis does not answer. Check REDIS_URL');
+    for (const queue of this.#reachable) {
+      for (const id of await queue.getRanges(['waiting', 'active', 'delayed', 'failed'], 0, -1)) {
+        const job = await queue.getJob(id);
+        if (job) yield { id, data: job.data };
+      }
+    }
+  }
+
   async failed(): Promise<FailedJob[]> {
     const jobs = await this.#ask((queue) => queue.getFailed());
     return jobs.map(({ id = '', failedReason, finishedOn, timestamp, data }) => ({

@@ -6,7 +6,8 @@ import { log } from '../base/log.ts';
 import { MINUTE } from '../base/time.ts';
 import { type Batch, type BatchData, type BatchLabel, inlineBytes, readItems, readLabel } from './batch.ts';
 
-type Folder = 'queue' | 'processing' | 'error';
+const FOLDERS = ['queue', 'processing', 'error'] as const;
+type Folder = (typeof FOLDERS)[number];
 
 const REASON_SUFFIX = '.reason';
 const TEMPORARY_SUFFIX = '.tmp';
@@ -41,7 +42,7 @@ export class Spool {
 
   /** Makes the folders, and removes what a crash left half written. Nobody was told that it was safe. */
   async prepare(): Promise<void> {
-    for (const folder of ['queue', 'processing', 'error'] as const) {
+    for (const folder of FOLDERS) {
       await mkdir(this.#path(folder), { recursive: true, mode: 0o700 });
     }
     for (const name of await readdir(this.#path('queue'))) {
@@ -62,6 +63,16 @@ export class Spool {
   async waiting(): Promise<BatchLabel[]> {
     const names = [...(await this.#names('queue')), ...(await this.#names('processing'))];
     return names.flatMap((name) => readLabel(name) ?? []);
+  }
+
+  /** Every batch file, unreadable ones too. Folders go in the order that files move, so a drain hides none. */
+  async *files(): AsyncIterable<{ id: string; content: Buffer }> {
+    for (const folder of FOLDERS) {
+      for (const id of await this.#names(folder)) {
+        const content = await readFile(this.#path(folder, id)).catch(unlessGone);
+        if (content) yield { id, content };
+      }
+    }
   }
 
   /** One pass: offers each file to `deliver` and stops at its first failure. Returns how many files it saw. */
