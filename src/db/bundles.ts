@@ -1,0 +1,109 @@
+import { CHUNK_EXPIRED } from './bundle-chunks.ts';
+import { type Db, type Sql, sql } from './database.ts';
+
+/** Release and dist are empty where the upload named none. */
+export interface BundleIdentity {
+  projectId: number;
+  release: string;
+  dist: string;
+  checksum: string;
+}
+
+/** Where a file's compressed bytes are. */
+export interface FilePlace {
+  pack_key: string;
+  pack_start: number;
+  pack_end: number;
+}
+
+export interface NewBundleFile extends FilePlace {
+  url: string;
+  debug_id: string | null;
+  is_map: boolean;
+  map_urls: string[];
+  headers: Record<string, string>;
+  size: number;
+  sha1: string;
+}
+
+/** Whether the bundle is here already. If so, it counts as the latest upload again. */
+export async function renewBundle(db: Db, { projectId, release, dist, checksum }: BundleIdentity): Promise<boolean> {
+  const renewed = await db.run(sql`
+    UPDATE internal.bundles SET uploaded_at = clock_timestamp()
+    WHERE (project_id, release, dist, checksum) = (${projectId}, ${release}, ${dist}, ${checksum})`);
+  return renewed > 0;
+}
+
+/** Returns the ids of the files, or none if an equal upload came first. Its packs then go to the trash. */
+export function addBundle(db: Db, bundle: BundleIdentity, files: NewBundleFile[]): Promise<number[]> {
+  const { projectId, release, dist, checksum } = bundle;
+  return db.column(sql`
+    WITH given AS (
+      SELECT * FROM json_populate_recordset(NULL::internal.bundle_files, ${JSON.stringify(files)})
+    ), bundle AS (
+      INSERT INTO internal.bundles (project_id, release, dist, checksum)
+      VALUES (${projectId}, ${release}, ${dist}, ${checksum}) ON CONFLICT DO NOTHING RETURNING id, release
+    ), packs AS (
+      INSERT INTO internal.bundle_packs SELECT pack_key, bundle.id, max(pack_end) FROM given, bundle GROUP BY 1, 2
+    ), unwanted AS (
+      INSERT INTO internal.blob_trash SELECT DISTINCT pack_key FROM given WHERE NOT EXISTS (SELECT FROM bundle)
+    )
+    INSERT INTO internal.bundle_files
+      (bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end)
+    SELECT bundle.id, bundle.release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end
+    FROM given, bundle RETURNING id`);
+}
+
+export async function hasBundles(db: Db, projectId: number): Promise<boolean> {
+  return (await db.row(sql`SELECT FROM internal.bundles WHERE project_id = ${projectId} LIMIT 1`)) !== undefined;
+}
+
+/** Of the bundles in `old`, those that an event names by release or by debug id. */
+const neededBy = (events: Sql): Sql => sql`
+  WITH remaining AS MATERIALIZED (
+    SELECT DISTINCT project_id, release, template_id FROM internal.event_rows
+    WHERE kept AND project_id IN (SELECT project_id FROM old) AND ${events}
+  ), named AS (
+    SELECT DISTINCT project_id,
+      lower(replace((regexp_matches(template, '"debug_id":"([0-9a-fA-F-]{32,36})"', 'g'))[1], '-', '')) AS debug_id
+    FROM internal.event_templates WHERE (project_id, id) IN (SELECT project_id, template_id FROM remaining)
+  )
+  SELECT id FROM old WHERE (project_id, release) IN (SELECT project_id, release FROM remaining)
+  UNION ALL (
+    -- A file that does not change is in every build's bundle, and only the latest copy is ever read.
+    SELECT DISTINCT ON (b.project_id, f.debug_id, f.is_map) b.id
+    FROM named JOIN internal.bundle_files f USING (debug_id)
+      JOIN internal.bundles b ON (b.id, b.project_id) = (f.bundle_id, named.project_id)
+    ORDER BY b.project_id, f.debug_id, f.is_map, b.uploaded_at DESC)`;
+
+/**
+ * Removes the bundles that were neither uploaded nor used since `before` and that no stored event names, and expired
+ * chunks. Call it after removing the events. A dry run takes the events from before the cut-off as removed.
+ */
+export function removeUnusedBundles(
+  db: Db,
+  { before, projectId, dryRun }: { before: Date; projectId?: number; dryRun: boolean },
+): Promise<{ rows: number; bytes: number }> {
+  const isOld = sql`greatest(uploaded_at, used_at) < ${before}`;
+  return db.one(sql`
+    WITH old AS MATERIALIZED (
+      SELECT id, project_id, release FROM internal.bundles WHERE ${isOld} AND project_id = coalesce(${projectId}, project_id)
+    ), unused AS (
+      SELECT id FROM old EXCEPT (${neededBy(dryRun ? sql`received_at >= ${before}` : sql`true`)})
+    ), removed_bundles AS (
+      DELETE FROM internal.bundles WHERE NOT ${dryRun} AND ${isOld} AND id IN (SELECT id FROM unused)
+    ), removed_chunks AS (
+      DELETE FROM internal.bundle_chunks WHERE NOT ${dryRun} AND ${CHUNK_EXPIRED}
+    )
+    SELECT count(*) AS rows, coalesce(sum(size), 0)::bigint AS bytes FROM (
+      SELECT (SELECT sum(size) FROM internal.bundle_packs WHERE bundle_id = unused.id) AS size FROM unused
+      UNION ALL SELECT size FROM internal.bundle_chunks WHERE ${CHUNK_EXPIRED}
+    ) gone`);
+}
+
+/** Those of the blob keys that a bundle or a chunk still has. */
+export function bundleBlobKeys(db: Db, keys: string[]): Promise<string[]> {
+  return db.column(sql`
+    SELECT blob_key FROM internal.bundle_packs WHERE blob_key = ANY(${keys}::text[])
+    UNION ALL SELECT blob_key FROM internal.bundle_chunks WHERE blob_key = ANY(${keys}::text[])`);
+}
