@@ -1,0 +1,121 @@
+import { execSync } from 'node:child_process';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Command, Option } from 'commander';
+import { startErrata } from '../test/support/errata.js';
+import { startPostgres } from '../test/support/postgres.js';
+import { waitFor } from '../test/support/wait.js';
+import { eventMaker, SIZES } from './events.js';
+import { createConnection, encodeRequest } from './sender.js';
+
+const options = new Command('npm run bench --')
+  .description('Times how fast events are stored. Without --dsn it starts a fresh Errata of its own.')
+  .addOption(new Option('--size <size>').choices(Object.keys(SIZES)).default('typical'))
+  .addOption(new Option('--endpoint <endpoint>').choices(['envelope', 'store']).default('envelope'))
+  .addOption(new Option('--mode <mode>').choices(['default', 'scaled']).default('default'))
+  .option('--events <count>', 'how many to send', Number, 20_000)
+  .option('--issues <count>', 'how many bugs they come from', Number, 200)
+  .option('--connections <count>', 'how many requests at once', Number, 64)
+  .option('--rate <per second>', 'send at this pace, and time how soon an event can be read', Number)
+  .option('--seconds <count>', 'send for this long, making events as it goes and leaving them uncompressed', Number)
+  .option('--dsn <dsn>', 'aim at a running server on loopback')
+  .option('--count <command>', 'with --dsn: a shell command that prints how many events it has stored')
+  .parse()
+  .opts();
+
+async function ownTarget() {
+  const postgres = options.mode === 'scaled' ? await startPostgres() : undefined;
+  const errata = await startErrata({ mode: options.mode, env: postgres && { DATABASE_URL: postgres.url } });
+  const value = async (query) => Number(Object.values((await errata.query(query))[0])[0]);
+  const pids = [errata.web, errata.worker].flatMap((each) => each?.pid ?? []);
+  const kilobytes = () => execSync(`ps -o rss= -p ${pids}`, { encoding: 'utf8' }).trim().split(/\s+/);
+  return {
+    dsn: errata.dsn,
+    stored: () => value('SELECT coalesce(sum(times_seen), 0) FROM issues'),
+    diskBytes: () => value('SELECT pg_database_size(current_database())'),
+    megabytes: () => Math.round(kilobytes().reduce((sum, each) => sum + Number(each), 0) / 1024),
+    stop: () => errata.stop().then(() => postgres?.stop()),
+  };
+}
+
+function givenTarget() {
+  if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(options.dsn).hostname))
+    throw new Error('The DSN must be on loopback');
+  if (!options.count) throw new Error('--dsn needs --count, since the clock runs until the events are stored');
+  return { dsn: options.dsn, stored: async () => Number(execSync(options.count, { encoding: 'utf8' })) };
+}
+
+/** Returns a function that gives the next request, or nothing at the end. */
+function prepareRequests(dsn) {
+  const makeEvent = eventMaker(options.size, options.issues);
+  const encode = (n) => encodeRequest(dsn, makeEvent(n), { endpoint: options.endpoint, compress: !options.seconds });
+  if (options.seconds) return (n, elapsedMs) => (elapsedMs < options.seconds * 1000 ? encode(n) : undefined);
+  const prepared = Array.from({ length: options.events }, (_, n) => encode(n));
+  return (n) => prepared[n];
+}
+
+const percentile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]?.toFixed(1);
+
+async function measure(target) {
+  const dsn = new URL(target.dsn);
+  const requestAt = prepareRequests(dsn);
+  const before = { stored: await target.stored(), disk: await target.diskBytes?.(), megabytes: target.megabytes?.() };
+  const [replyMs, readableMs, memory] = [[], [], []];
+  let [next, accepted, sending] = [0, 0, true];
+  const start = performance.now();
+
+  const untilStored = (count) =>
+    waitFor(async () => (await target.stored()) - before.stored >= count, { timeout: 600_000 });
+  async function send() {
+    const connection = createConnection(dsn);
+    for (;;) {
+      const n = next++;
+      if (options.rate) await delay(Math.max(0, start + (n * 1000) / options.rate - performance.now()));
+      const request = requestAt(n, performance.now() - start);
+      if (!request) return connection.close();
+      const sentAt = performance.now();
+      if ((await connection.send(request)) === 200) accepted++;
+      replyMs.push(performance.now() - sentAt);
+    }
+  }
+  async function watch() {
+    while (sending) {
+      memory.push(target.megabytes?.());
+      const askedAt = performance.now();
+      if (options.rate) readableMs.push(await untilStored(accepted).then(() => performance.now() - askedAt));
+      await delay(1000);
+    }
+  }
+
+  const watching = watch();
+  await Promise.all(Array.from({ length: options.connections }, send));
+  sending = false;
+  await untilStored(accepted);
+  const seconds = (performance.now() - start) / 1000;
+  await watching;
+
+  return {
+    'sent, accepted': `${replyMs.length}, ${accepted}`,
+    'stored a second': Math.round(accepted / seconds),
+    'reply p50, p99': `${percentile(replyMs, 0.5)} ms, ${percentile(replyMs, 0.99)} ms`,
+    'readable within': options.rate && `${percentile(readableMs, 1)} ms`,
+    'memory idle': before.megabytes && `${before.megabytes} MB`,
+    'memory under load': before.megabytes && `${peaks(memory).join(', ')} MB (the peak of each stretch of the run)`,
+    'disk an event': before.disk && `${Math.round(((await target.diskBytes()) - before.disk) / accepted)} bytes`,
+  };
+}
+
+function peaks(samples) {
+  const length = Math.ceil(samples.length / 10);
+  return Array.from({ length: Math.ceil(samples.length / length) }, (_, at) =>
+    Math.max(...samples.slice(at * length, (at + 1) * length)),
+  );
+}
+
+const target = options.dsn ? givenTarget() : await ownTarget();
+try {
+  for (const [name, value] of Object.entries(await measure(target)))
+    if (value) console.log(`${name.padEnd(20)}${value}`);
+} finally {
+  await target.stop?.();
+}
