@@ -1,5 +1,8 @@
+import { addFirstRunToken } from '../db/sessions.ts';
 import type { Services } from '../services.ts';
 
-export async function firstRunLink(_services: Services): Promise<string | undefined> {
-  return undefined;
+/** The link that creates the first admin, while there is no user. Links printed earlier work until then too. */
+export async function firstRunLink({ db, publicUrl }: Services): Promise<string | undefined> {
+  const token = await addFirstRunToken(db);
+  return token && `${publicUrl}/setup?token=${token}`;
 }

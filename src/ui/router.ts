@@ -1,6 +1,46 @@
-import { Router } from 'express';
+import { type RequestHandler, Router, static as serveFiles } from 'express';
+import helmet from 'helmet';
+import { packagePath } from '../base/package.ts';
 import type { Services } from '../services.ts';
+import { addAccountPages } from './pages/account.tsx';
+import { addErrorPages } from './pages/errors.tsx';
+import { addIssueList } from './pages/issue-list.tsx';
+import { Site } from './site.ts';
+import { addTriage } from './triage.ts';
 
-export function uiRouter(_services: Services): Router {
-  return Router();
+const securityHeaders = helmet({
+  contentSecurityPolicy: {
+    useDefaults: false,
+    directives: {
+      defaultSrc: ["'none'"],
+      scriptSrc: ["'self'"],
+      styleSrc: ["'self'"],
+      imgSrc: ["'self'"],
+      connectSrc: ["'self'"],
+      formAction: ["'self'"],
+      baseUri: ["'none'"],
+      frameAncestors: ["'none'"],
+    },
+  },
+  // Under no-referrer, browsers send "Origin: null" with the site's own forms.
+  referrerPolicy: { policy: 'same-origin' },
+  // It binds every port of the host name, so it is for whoever serves https to set.
+  strictTransportSecurity: false,
+  xFrameOptions: { action: 'deny' },
+});
+
+const neverCached: RequestHandler = (_request, response, next) => {
+  response.set('Cache-Control', 'no-store');
+  next();
+};
+
+export function uiRouter(services: Services): Router {
+  const site = new Site(services);
+  for (const add of [addAccountPages, addIssueList, addTriage]) add(site);
+  const router = Router()
+    .use(securityHeaders)
+    .use('/assets', serveFiles(packagePath('assets'), { index: false, redirect: false, immutable: true, maxAge: '1y' }))
+    .use(neverCached, site.router);
+  addErrorPages(router, services);
+  return router;
 }

@@ -1,0 +1,129 @@
+import type { VNode } from 'preact';
+import { formToken } from '../forgery.ts';
+import { useVisit } from '../visit.ts';
+import type { Parent } from './basics.tsx';
+
+interface FormProps extends Parent {
+  to: string;
+  class?: string;
+  id?: string;
+  values?: Record<string, string | number>;
+}
+
+export function Form({ to, values, children, ...rest }: FormProps): VNode {
+  const visit = useVisit();
+  const hidden = { ...(visit.loggedIn && { csrf: formToken(visit) }), back: visit.here, ...values };
+  return (
+    <form method="post" action={visit.url(to)} {...rest}>
+      {Object.entries(hidden).map(([name, value]) => (
+        <input type="hidden" name={name} value={value} />
+      ))}
+      {children}
+    </form>
+  );
+}
+
+/** A form that is one button. With `confirm`, it asks first. */
+export function Action({ confirm, children, ...form }: FormProps & { confirm?: string }): VNode {
+  return (
+    <Form class="action" {...form}>
+      <button type="submit" class={confirm && 'danger'} data-confirm={confirm}>
+        {children}
+      </button>
+    </Form>
+  );
+}
+
+export function Submit({ children }: Parent): VNode {
+  return (
+    <button type="submit" class="primary">
+      {children}
+    </button>
+  );
+}
+
+/** What was typed into a form that came back with a mistake. */
+export function useTyped(name: string): string[] | undefined {
+  const visit = useVisit();
+  return visit.error && visit.request.body?.[name] !== undefined ? visit.fields(name) : undefined;
+}
+
+interface FieldProps {
+  label: string;
+  name: string;
+  secret?: boolean;
+  value?: string;
+  placeholder?: string;
+  autocomplete?: string;
+  required?: boolean;
+  autofocus?: boolean;
+  minLength?: number;
+}
+
+export function Field({ label, secret, value, ...input }: FieldProps): VNode {
+  const typed = useTyped(input.name)?.[0];
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        {...(secret ? { type: 'password' } : { type: 'text', value: typed ?? value })}
+        autocapitalize="off"
+        spellcheck={false}
+        {...input}
+      />
+    </label>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  name: string;
+  value?: string;
+  /** Values with their captions. */
+  options: (readonly [string, string])[];
+  /** A filter has no visible label, and takes effect at once. */
+  filter?: boolean;
+}
+
+export const captioned = (values: readonly string[]): SelectProps['options'] => values.map((value) => [value, value]);
+
+export function Select({ label, name, value, options, filter }: SelectProps): VNode {
+  const chosen = useTyped(name)?.[0] ?? value;
+  return (
+    <label class="field">
+      <span class={filter ? 'unseen' : undefined}>{label}</span>
+      <select name={name} data-submit={filter}>
+        {options.map(([each, caption]) => (
+          <option value={each} selected={each === chosen}>
+            {caption}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function Choices(props: { label: string; name: string; options: readonly string[]; chosen: string[] }): VNode {
+  const chosen = useTyped(props.name) ?? props.chosen;
+  return (
+    <fieldset class="choices">
+      <legend>{props.label}</legend>
+      {props.options.map((option) => (
+        <label>
+          <input type="checkbox" name={props.name} value={option} checked={chosen.includes(option)} /> {option}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Menu({ label, name, children }: Parent & { label?: string; name?: string }): VNode {
+  return (
+    <details class="menu">
+      <summary class="button" aria-label={name}>
+        {label && <span>{label}</span>}
+      </summary>
+      <div>{children}</div>
+    </details>
+  );
+}

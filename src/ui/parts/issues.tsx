@@ -1,0 +1,100 @@
+import type { VNode } from 'preact';
+import { DAY, HOUR } from '../../base/time.ts';
+import { issueCounts, lastSteps } from '../../db/charts.ts';
+import type { Db } from '../../db/database.ts';
+import type { Issue } from '../../db/issues.ts';
+import { compact, whole } from '../format.ts';
+import { issuePath } from '../paths.ts';
+import { Badge, Link, Time } from './basics.tsx';
+import { Sparkline } from './chart.tsx';
+
+const HOURS = 24;
+
+export const loadTrends = (db: Db, issues: Issue[], environment?: string): Promise<Map<number, number[]>> =>
+  issueCounts(
+    db,
+    issues.map((issue) => issue.id),
+    lastSteps(HOURS, HOUR),
+    environment,
+  );
+
+/** The type of an error stands out from its message. */
+export function Title({ text }: { text: string }): VNode {
+  const type = /^[\w$.\\]+(?:::\w+)*(?=: )/.exec(text)?.[0];
+  return type ? (
+    <>
+      <b>{type}</b>
+      {text.slice(type.length)}
+    </>
+  ) : (
+    <b>{text}</b>
+  );
+}
+
+export function Marks({ issue }: { issue: Issue }): VNode | null {
+  if (issue.status !== 'unresolved') return <Badge kind={issue.status} />;
+  if (issue.regressed_at) return <Badge kind="regressed" />;
+  return Date.now() - issue.first_seen.getTime() < DAY ? <Badge kind="new" /> : null;
+}
+
+export function LevelMark({ issue }: { issue: Issue }): VNode {
+  return <span class={`level ${issue.level}`} role="img" aria-label={issue.level} title={issue.level} />;
+}
+
+interface Props {
+  issues: Issue[];
+  trends: Map<number, number[]>;
+  /** With it, rows can be selected. */
+  toolbar?: VNode;
+}
+
+export function IssueRows({ issues, trends, toolbar }: Props): VNode {
+  return (
+    <div class="issues">
+      <div class="issue-row head">
+        {toolbar && <input type="checkbox" aria-label="Select all" data-select-all />}
+        <div class="what">{toolbar ?? 'Issue'}</div>
+        <span class="trend">24 hours</span>
+        <span class="figure">Events</span>
+        <span class="figure users">Users</span>
+        <span class="seen">Last seen</span>
+        <span class="seen first">First seen</span>
+      </div>
+      <ul>
+        {issues.map((issue) => (
+          <li class="issue-row">
+            {toolbar && <input type="checkbox" name="issue" value={issue.id} aria-label={`Select ${issue.short_id}`} />}
+            <div class="what">
+              <div>
+                <LevelMark issue={issue} />
+                <Link to={issuePath(issue)} class="title" title={issue.title}>
+                  <Title text={issue.title} />
+                </Link>
+                <Marks issue={issue} />
+              </div>
+              <div class="where">
+                <code>{issue.short_id}</code>
+                <span>{issue.culprit}</span>
+              </div>
+            </div>
+            <span class="trend">
+              <Sparkline counts={trends.get(issue.id)} steps={HOURS} />
+            </span>
+            <span class="figure" title={`Events: ${whole(issue.times_seen)}`}>
+              {compact(issue.times_seen)}
+            </span>
+            <span class="figure users" title={`Users: ${whole(issue.users_seen)}`}>
+              {issue.users_seen ? compact(issue.users_seen) : '–'}
+            </span>
+            <span class="seen">
+              <Time at={issue.last_seen} />
+            </span>
+            <span class="seen first">
+              <Time at={issue.first_seen} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
