@@ -82,6 +82,7 @@ CREATE TABLE releases (
   released_at timestamptz,
   ref text,
   url text,
+  declared boolean NOT NULL DEFAULT true,
   UNIQUE (project_id, version)
 ) WITH (fillfactor = 70);
 
@@ -169,6 +170,7 @@ COMMENT ON COLUMN releases.created_at IS 'When Errata first heard of it.';
 COMMENT ON COLUMN releases.first_seen IS 'Its earliest event; null while it has none.';
 COMMENT ON COLUMN releases.last_seen IS 'Its latest event.';
 COMMENT ON COLUMN releases.released_at IS 'When it was finalized.';
+COMMENT ON COLUMN releases.declared IS 'False if only events named it; cleanup then removes it with the last of them.';
 COMMENT ON TABLE environments IS 'Environments named by events.';
 COMMENT ON TABLE issue_releases IS 'How often and when an issue was seen in each release and environment.';
 COMMENT ON COLUMN issue_releases.release IS 'Empty where the events named none.';

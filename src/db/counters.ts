@@ -52,8 +52,8 @@ export async function addReleaseSpans(db: Db, projectId: number, spans: ReleaseS
       ${addToIssueReleases(sql`
         SELECT ${project}, issue, release, environment, sum(times), min(first), max(last) FROM given GROUP BY 2, 3, 4`)}
     ), by_release AS (
-      INSERT INTO releases AS old (project_id, version, first_seen, last_seen)
-      SELECT ${project}, release, min(first), max(last) FROM given WHERE release <> '' GROUP BY 2 ORDER BY 3
+      INSERT INTO releases AS old (project_id, version, first_seen, last_seen, declared)
+      SELECT ${project}, release, min(first), max(last), false FROM given WHERE release <> '' GROUP BY 2 ORDER BY 3
       ON CONFLICT (project_id, version) DO UPDATE SET ${WIDEN}
     )
     INSERT INTO environments AS old (project_id, name, first_seen, last_seen)

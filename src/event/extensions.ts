@@ -30,7 +30,8 @@ export interface SavedEvent {
   level: Level;
   release?: string;
   environment?: string;
-  /** Epoch milliseconds. */
+  /** When it happened and when it arrived, in epoch milliseconds. */
+  timestamp: number;
   receivedAt: number;
   /** It opened its issue. */
   isNew: boolean;

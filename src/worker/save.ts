@@ -90,6 +90,7 @@ async function announce(tx: Transaction, project: Project, placed: PlacedEvent[]
     level: entry.event.level,
     release: entry.event.release,
     environment: entry.event.environment,
+    timestamp: entry.event.timestamp,
     receivedAt: entry.event.receivedAt,
     isNew: entry.isNew,
     isRegression: entry.isRegression,
