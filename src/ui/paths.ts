@@ -15,8 +15,10 @@ export const eventPath = (issue: { id: number }, event: string): string => `${is
 
 export const projectPath = (project: { slug: string }, page = ''): string => `/projects/${project.slug}/${page}`;
 
-/** The issues of any status in which a key has a value. */
-export function searchPath(project: string, key: string, value: string): string {
-  const quoted = /^[^\s"]+$/.test(value) && !/^[:/]/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`;
-  return withQuery('/issues/', { project, status: 'all', query: `${key}:${quoted}` });
+/** The issues of any status that have a tag. The brackets keep a key such as `age` from being read as an operator. */
+export function tagSearchPath(project: string, key: string, value: string): string {
+  const query = `tags[${key}]:"${value.replace(/["\\]/g, '\\$&')}"`;
+  return withQuery('/issues/', { project, status: 'all', query });
 }
+
+export const releasePath = (release: { id: number }): string => `/releases/${release.id}/`;

@@ -4,9 +4,29 @@ import { packagePath } from '../base/package.ts';
 import type { Services } from '../services.ts';
 import { addAccountPages } from './pages/account.tsx';
 import { addErrorPages } from './pages/errors.tsx';
+import { addIssuePages } from './pages/issue.tsx';
 import { addIssueList } from './pages/issue-list.tsx';
+import { addKeyPages } from './pages/keys.tsx';
+import { addProjectPages } from './pages/projects.tsx';
+import { addReleasePages } from './pages/releases.tsx';
+import { addSettingsPages } from './pages/settings.tsx';
+import { addSystemPages } from './pages/system.tsx';
+import { addUserPages } from './pages/users.tsx';
 import { Site } from './site.ts';
 import { addTriage } from './triage.ts';
+
+const PAGES = [
+  addAccountPages,
+  addIssueList,
+  addTriage,
+  addIssuePages,
+  addReleasePages,
+  addProjectPages,
+  addSettingsPages,
+  addKeyPages,
+  addUserPages,
+  addSystemPages,
+];
 
 const securityHeaders = helmet({
   contentSecurityPolicy: {
@@ -36,7 +56,7 @@ const neverCached: RequestHandler = (_request, response, next) => {
 
 export function uiRouter(services: Services): Router {
   const site = new Site(services);
-  for (const add of [addAccountPages, addIssueList, addTriage]) add(site);
+  for (const add of PAGES) add(site);
   const router = Router()
     .use(securityHeaders)
     .use('/assets', serveFiles(packagePath('assets'), { index: false, redirect: false, immutable: true, maxAge: '1y' }))

@@ -136,3 +136,26 @@ export function Pager({
     </div>
   );
 }
+
+export function Figures({ of }: { of: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="figures">
+      {Object.entries(of).map(([name, value]) => (
+        <div>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** A secret that is shown this once: only its hash is kept, or it is never read out again. */
+export function ShownOnce({ what, secret }: { what: string; secret: string }): VNode {
+  return (
+    <div class="message good stack" role="status">
+      <p>Copy {what} now. It is not shown again.</p>
+      <Copyable text={secret} />
+    </div>
+  );
+}

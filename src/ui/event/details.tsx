@@ -1,0 +1,162 @@
+import type { VNode } from 'preact';
+import { SECOND } from '../../base/time.ts';
+import type { StoredAttachment } from '../../db/attachments.ts';
+import { asText } from '../../event/text.ts';
+import type { Breadcrumb, EventError, HttpRequest, SentryEvent } from '../../event/types.ts';
+import { isObject } from '../../protocol/json.ts';
+import { formatBytes } from '../../settings/values.ts';
+import { counted, tagName } from '../format.ts';
+import { Link, OutsideLink, Section, Table, Time } from '../parts/basics.tsx';
+import { tagSearchPath } from '../paths.ts';
+import { Fold, FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
+
+const LATEST_CRUMBS = 10;
+
+function Crumb({ crumb }: { crumb: Breadcrumb }): VNode {
+  const at = new Date((crumb.timestamp ?? Number.NaN) * SECOND);
+  const details = Object.entries(crumb.data ?? {}).map(([name, value]) => `${name}=${asText(value ?? null)}`);
+  return (
+    <li data-level={crumb.level}>
+      <span>{!Number.isNaN(at.getTime()) && <Time at={at} show="clock" />}</span>
+      <span>{crumb.category ?? crumb.type}</span>
+      <pre>
+        {crumb.message && `${crumb.message} `}
+        <span class="detail">{details.join(' ')}</span>
+      </pre>
+    </li>
+  );
+}
+
+function Breadcrumbs({ crumbs }: { crumbs: Breadcrumb[] }): VNode {
+  const list = (some: Breadcrumb[]): VNode => (
+    <ol class="crumbs">
+      {some.map((crumb) => (
+        <Crumb crumb={crumb} />
+      ))}
+    </ol>
+  );
+  const earlier = crumbs.slice(0, -LATEST_CRUMBS);
+  return (
+    <Section title="Breadcrumbs">
+      {earlier.length > 0 && <Fold title={counted(earlier.length, 'earlier breadcrumb')}>{list(earlier)}</Fold>}
+      {list(crumbs.slice(-LATEST_CRUMBS))}
+    </Section>
+  );
+}
+
+function Request({ request }: { request: HttpRequest }): VNode {
+  const { method, url = '', query_string: query, fragment, data } = request;
+  return (
+    <Section title="Request">
+      <pre>
+        <b>{method}</b> <OutsideLink url={`${url}${query ? `?${query}` : ''}${fragment ? `#${fragment}` : ''}`} />
+      </pre>
+      <FoldedPairs open title="Body" of={isObject(data) ? data : { body: data }} />
+      <FoldedPairs title="Headers" of={request.headers} />
+      <FoldedPairs title="Cookies" of={request.cookies} />
+      <FoldedPairs title="Environment" of={request.env} />
+    </Section>
+  );
+}
+
+function Contexts({ event }: { event: SentryEvent }): VNode | null {
+  const contexts = Object.entries(event.contexts ?? {}).map(([name, { type, ...rest }]) => ({ name, values: rest }));
+  const shown = [{ name: 'user', values: event.user }, ...contexts].filter(({ values }) => hasPairs(values));
+  if (shown.length === 0) return null;
+  return (
+    <Section title="Context">
+      <div class="contexts">
+        {shown.map(({ name, values }) => (
+          <div>
+            <h3>{name}</h3>
+            <Pairs of={values} />
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+const isAboutMap = (error: EventError): boolean => error.type.startsWith('js_');
+
+export function MissingMaps({ event }: { event: SentryEvent }): VNode | null {
+  const errors = event.errors?.filter(isAboutMap);
+  if (!errors?.length) return null;
+  return (
+    <div class="message">
+      <b>Some frames have no usable source map.</b> Upload it, and this page becomes readable.
+      <ul>
+        {errors.map(({ name, reason, type }) => (
+          <li>
+            <code>{name}</code>: {reason ?? type}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+interface Props {
+  event: SentryEvent;
+  tags: Record<string, string>;
+  attachments: StoredAttachment[];
+  project: string;
+}
+
+/** All of an event but its stack traces. */
+export function EventDetails({ event, tags, attachments, project }: Props): VNode {
+  const repairs = event.errors?.filter((error) => !isAboutMap(error)) ?? [];
+  return (
+    <>
+      {event.csp && (
+        <Section title="Content security policy report">
+          <Pairs of={event.csp} />
+        </Section>
+      )}
+      {!!event.breadcrumbs?.values.length && <Breadcrumbs crumbs={event.breadcrumbs.values} />}
+      {event.request && <Request request={event.request} />}
+      <Section title="Tags">
+        <ul class="chips">
+          {Object.entries(tags)
+            .sort(([a], [b]) => tagName(a).localeCompare(tagName(b)))
+            .map(([key, value]) => (
+              <li>
+                <Link to={tagSearchPath(project, key, value)}>
+                  <span>{tagName(key)}</span> {value}
+                </Link>
+              </li>
+            ))}
+        </ul>
+      </Section>
+      <Contexts event={event} />
+      {hasPairs(event.extra) && (
+        <Section title="Extra data">
+          <Pairs of={event.extra} />
+        </Section>
+      )}
+      {attachments.length > 0 && (
+        <Section title="Attachments">
+          <Table
+            rows={attachments}
+            none=""
+            columns={{
+              File: (file) => <Link to={`/attachments/${file.id}`}>{file.name || 'unnamed'}</Link>,
+              Type: (file) => file.content_type,
+              Size: (file) => formatBytes(file.size),
+            }}
+          />
+        </Section>
+      )}
+      {(event.sdk || event.modules || repairs.length > 0) && (
+        <Section title="About this event">
+          <FoldedPairs title="SDK" of={event.sdk} />
+          <FoldedPairs title="Packages" of={event.modules} />
+          <FoldedPairs
+            title={`${counted(repairs.length, 'field')} repaired or removed`}
+            of={Object.fromEntries(repairs.map(({ name, type, reason }) => [name, reason ?? type]))}
+          />
+        </Section>
+      )}
+    </>
+  );
+}

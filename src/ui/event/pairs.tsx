@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import { asText, cut } from '../../event/text.ts';
+import type { Json } from '../../event/types.ts';
+import type { Parent } from '../parts/basics.tsx';
+
+const LONGEST_TEXT = 400;
+const LONGEST_STRUCTURE = 140;
+
+/** Long text, and a long object or list, is folded. */
+function Value({ value }: { value: Json }): VNode {
+  const text = asText(value);
+  const isStructure = typeof value === 'object' && value !== null;
+  if (text.length <= (isStructure ? LONGEST_STRUCTURE : LONGEST_TEXT)) return <>{text}</>;
+  return (
+    <details class="long">
+      <summary>
+        <span>{cut(text, LONGEST_STRUCTURE)}</span>
+      </summary>
+      {isStructure ? <Pairs of={value} /> : text}
+    </details>
+  );
+}
+
+const entriesOf = (data: object | undefined): [string, Json][] =>
+  Object.entries(data ?? {}).filter(([, value]) => value !== undefined);
+
+export const hasPairs = (data: object | undefined): boolean => entriesOf(data).length > 0;
+
+/** The names and values of a part of an event. */
+export function Pairs({ of }: { of: object | undefined }): VNode | null {
+  if (!hasPairs(of)) return null;
+  return (
+    <dl class="pairs">
+      {entriesOf(of).map(([name, value]) => (
+        <>
+          <dt>{name}</dt>
+          <dd>
+            <Value value={value} />
+          </dd>
+        </>
+      ))}
+    </dl>
+  );
+}
+
+export function Fold({ title, open, children }: Parent & { title: string; open?: boolean }): VNode {
+  return (
+    <details class="fold" open={open}>
+      <summary>{title}</summary>
+      {children}
+    </details>
+  );
+}
+
+export function FoldedPairs({
+  title,
+  of,
+  open,
+}: {
+  title: string;
+  of: object | undefined;
+  open?: boolean;
+}): VNode | null {
+  return hasPairs(of) ? (
+    <Fold title={title} open={open}>
+      <Pairs of={of} />
+    </Fold>
+  ) : null;
+}
