@@ -1,3 +1,83 @@
 import type { Command } from 'commander';
+import { UserError } from '../../base/errors.ts';
+import { getProject } from '../../db/projects.ts';
+import { addAlert, alertHistory, listAlerts, removeAlert, testAlert } from '../../integrations/alerts/manage.ts';
+import type { TypedRule } from '../../integrations/alerts/rule.ts';
+import { define, jsonOption, run } from '../command.ts';
+import { type JsonOption, print, printJson, printList } from '../output.ts';
 
-export function register(_program: Command): void {}
+function defineAdd(alert: Command): void {
+  define(
+    alert,
+    'add <project> <channel> <target>',
+    'Add an alert. The channel is webhook, slack or email',
+    'alert add default webhook https://example.com/hook',
+    'alert add default email ops@example.com --on new --spike 100/5m --environment production',
+  )
+    .option('--on <triggers>', 'any of new, regression and spike (default: new,regression)')
+    .option('--spike <rate>', 'alert when an issue has this many events in this time (default: 100/5m)')
+    .option('--environment <name>', 'only for events of this environment')
+    .option('--level <level>', 'only for events of this level or above')
+    .option('--secret <secret>', "signs a webhook's body (default: a random one)")
+    .addOption(jsonOption())
+    .action((ref: string, channel: string, target: string, options: JsonOption & Partial<TypedRule>) =>
+      run(async (services) => {
+        const project = await getProject(services.db, ref);
+        const added = await addAlert(services, project.id, { ...options, channel, target });
+        if (options.json) return printJson(added);
+        print(`Added alert ${added.id}. Try it with: errata alert test ${added.id}`);
+        if (added.secret) print(`Signing secret, shown only now: ${added.secret}`);
+      }),
+    );
+}
+
+export function register(program: Command): void {
+  const alert = define(program, 'alert', 'Tell people about new issues, regressions and spikes', 'alert list default');
+  defineAdd(alert);
+
+  define(alert, 'list <project>', "List a project's alerts", 'alert list default')
+    .addOption(jsonOption())
+    .action((ref: string, options: JsonOption) =>
+      run(async ({ db }) =>
+        printList(await listAlerts(db, (await getProject(db, ref)).id), options, 'No alerts.', {
+          ID: (each) => each.id,
+          CHANNEL: (each) => each.channel,
+          TARGET: (each) => each.target,
+          ON: (each) => `${each.triggers.join(',')} ${each.spike ?? ''}`,
+          ENVIRONMENT: (each) => each.environment ?? 'any',
+          LEVEL: (each) => each.level ?? 'any',
+          'LAST DELIVERY': ({ last_delivery: last }) => last && [last.state, last.result].filter(Boolean).join(': '),
+        }),
+      ),
+    );
+
+  define(alert, 'history <id>', "List an alert's deliveries, newest first", 'alert history 1')
+    .addOption(jsonOption())
+    .action((id: string, options: JsonOption) =>
+      run(async ({ db }) =>
+        printList(await alertHistory(db, id), options, 'Nothing has been sent.', {
+          TIME: (each) => each.created_at,
+          STATE: (each) => each.state,
+          ATTEMPTS: (each) => each.attempts,
+          NEXT: (each) => (each.state === 'pending' ? each.due_at : null),
+          MESSAGE: (each) => each.headline,
+          RESULT: (each) => each.result,
+        }),
+      ),
+    );
+
+  define(alert, 'test <id>', 'Send a test message now', 'alert test 1').action((id: string) =>
+    run(async (services) => {
+      const { sent, result } = await testAlert(services, id);
+      if (!sent) throw new UserError(`The test message was not delivered: ${result}`);
+      print(`Sent: ${result}`);
+    }),
+  );
+
+  define(alert, 'remove <id>', 'Remove an alert and its history', 'alert remove 1').action((id: string) =>
+    run(async ({ db }) => {
+      await removeAlert(db, id);
+      print(`Removed alert ${id}.`);
+    }),
+  );
+}
