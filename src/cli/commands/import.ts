@@ -1,3 +1,62 @@
 import type { Command } from 'commander';
+import { withDirectStore } from '../../app/direct.ts';
+import { SECOND } from '../../base/time.ts';
+import { getProject } from '../../db/projects.ts';
+import { type ImportSummary, importLogs } from '../../integrations/cloudfront/import.ts';
+import { parseStatuses } from '../../integrations/cloudfront/statuses.ts';
+import { reading } from '../../settings/values.ts';
+import { define, jsonOption, projectOption, run } from '../command.ts';
+import { type JsonOption, print, printJson, remark } from '../output.ts';
 
-export function register(_program: Command): void {}
+const PROGRESS_EVERY = 2 * SECOND;
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function describe(summary: ImportSummary): string {
+  const parts = [
+    `${summary.imported} new`,
+    `${summary.already_imported} already imported`,
+    summary.other_status > 0 && `${summary.other_status} of another status`,
+    summary.filtered > 0 && `${summary.filtered} filtered`,
+    summary.not_stored > 0 && `${summary.not_stored} discarded or not saved (see: errata queue failed)`,
+    summary.bad_lines > 0 && counted(summary.bad_lines, 'bad line'),
+    summary.bad_files > 0 && counted(summary.bad_files, 'unreadable file'),
+  ];
+  return `${counted(summary.rows, 'row')} in ${counted(summary.files, 'file')}: ${parts.filter(Boolean).join(', ')}`;
+}
+
+function progressPrinter(): (summary: ImportSummary) => void {
+  let last = Date.now();
+  return (summary) => {
+    if (Date.now() - last < PROGRESS_EVERY) return;
+    last = Date.now();
+    remark(`So far ${describe(summary)}`);
+  };
+}
+
+export function register(program: Command): void {
+  const example = 'import cloudfront ./logs --project default';
+  define(
+    define(program, 'import', 'Turn logs into events', example),
+    'cloudfront <source>',
+    'Import CloudFront standard access logs from a file, a directory or s3://bucket/prefix',
+    example,
+    'import cloudfront s3://my-logs/cdn/ --project default --status 5xx,404',
+  )
+    .addOption(projectOption().makeOptionMandatory())
+    .option('--status <statuses>', 'the rows to import, such as 5xx,404 or all', '5xx')
+    .addOption(jsonOption())
+    .action((source: string, options: JsonOption & { project: string; status: string }) => {
+      const isWanted = reading('--status', () => parseStatuses(options.status));
+      return run(async (services) => {
+        const { db } = services;
+        const project = await getProject(db, options.project);
+        const summary = await withDirectStore(services, (store) =>
+          importLogs(source, { db, project, store }, { isWanted, onProblem: remark, onProgress: progressPrinter() }),
+        );
+        if (options.json) printJson(summary);
+        else print(`Read ${describe(summary)}.`);
+        if (summary.bad_lines + summary.bad_files > 0) process.exitCode = 1;
+      });
+    });
+}

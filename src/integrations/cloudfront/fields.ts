@@ -1,0 +1,34 @@
+import { unescape as percentDecode } from 'node:querystring';
+import type { Json, JsonObject } from '../../event/types.ts';
+import { storable } from '../../protocol/json.ts';
+
+/** These two are kept only in the event's request, where they are scrubbed pair by pair. */
+export const QUERY = 'cs-uri-query';
+export const COOKIE = 'cs(Cookie)';
+export const REFERER = 'cs(Referer)';
+
+const ESCAPES = /(?:%[\da-f]{2})+/gi;
+/** All but white space and `"#&'+<>`, which would end a value of a query, or change it. */
+const ESCAPES_SAFE_IN_URL = /(?:%(?![01].|2[02367b]|3[ce])[\da-f]{2})+/gi;
+
+/** Undoes the one round of URL encoding that CloudFront gives each value, percent signs included. */
+export const decodeValue = (logged: string): string => storable(logged.replace(ESCAPES, (run) => percentDecode(run)));
+
+/** The same for a URL or its query, which must still be one afterwards. */
+export const decodeUrl = (logged: string): string =>
+  storable(logged.replace(ESCAPES_SAFE_IN_URL, (run) => percentDecode(run)));
+
+/** A field of the log row that an event was made from, given the parts of the stored event. */
+export function loggedValue(
+  field: string,
+  logged: JsonObject,
+  query: string | undefined,
+  cookies: Record<string, string> | undefined,
+): Json | undefined {
+  if (field === QUERY) return query;
+  if (field === COOKIE)
+    return Object.entries(cookies ?? {})
+      .map((pair) => pair.join('='))
+      .join('; ');
+  return Object.hasOwn(logged, field) ? logged[field] : undefined;
+}

@@ -1,0 +1,17 @@
+/**
+ * The lines of a text, without their line feeds, in one list for each chunk: a promise for each line would cost more
+ * than reading it. Only the start of a line longer than `maxLength` is kept, which is still longer than that.
+ */
+export async function* linesOf(
+  chunks: AsyncIterable<string>,
+  maxLength = Number.POSITIVE_INFINITY,
+): AsyncGenerator<string[]> {
+  let open = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = open.length > maxLength ? open : open + lines[0];
+    open = lines.pop() ?? '';
+    if (lines.length > 0) yield lines;
+  }
+  if (open) yield [open];
+}
