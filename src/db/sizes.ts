@@ -10,9 +10,15 @@ export function databaseSizes(db: Db): Promise<{ database: number; events: numbe
       WHERE inhparent IN ('internal.event_rows'::regclass, 'internal.event_templates'::regclass))`);
 }
 
-/** By the rows that refer to them, as listing a bucket is slow. */
-export async function storedAttachmentBytes(db: Db): Promise<number> {
+/** The key and size of every blob that a row has. */
+export const REFERENCED_BLOBS = sql`(
+  SELECT blob_key, size FROM internal.attachment_rows WHERE blob_key IS NOT NULL
+  UNION ALL SELECT blob_key, size FROM internal.bundle_packs
+  UNION ALL SELECT blob_key, size FROM internal.bundle_chunks) blobs`;
+
+/** What is in the blob store, by the rows that refer to it, as listing a bucket is slow. */
+export async function storedBlobBytes(db: Db): Promise<number> {
   const { bytes } = await db.one<{ bytes: number }>(sql`
-    SELECT coalesce(sum(size), 0)::bigint AS bytes FROM internal.attachment_rows WHERE blob_key NOT LIKE 'db/%'`);
+    SELECT coalesce(sum(size), 0)::bigint AS bytes FROM ${REFERENCED_BLOBS} WHERE blob_key NOT LIKE 'db/%'`);
   return bytes;
 }

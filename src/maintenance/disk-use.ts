@@ -1,6 +1,5 @@
 import { statfs } from 'node:fs/promises';
-import type { BlobStore } from '../blobs/store.ts';
-import { databaseSizes, storedAttachmentBytes } from '../db/sizes.ts';
+import { databaseSizes, storedBlobBytes } from '../db/sizes.ts';
 import { usageOf } from '../queue/room.ts';
 import type { Services } from '../services.ts';
 
@@ -17,19 +16,12 @@ export interface DiskUse {
   free: number;
 }
 
-async function bundleBytes(store: BlobStore): Promise<number> {
-  let total = 0;
-  for await (const { bytes } of store.list('bundles/')) total += bytes;
-  return total;
-}
-
-export async function diskUse({ config, db, blobs, spool }: Services): Promise<DiskUse> {
-  const [sizes, attachments, bundles, spooled, disk] = await Promise.all([
+export async function diskUse({ config, db, spool }: Services): Promise<DiskUse> {
+  const [sizes, blobs, spooled, disk] = await Promise.all([
     databaseSizes(db),
-    storedAttachmentBytes(db),
-    bundleBytes(blobs.store),
+    storedBlobBytes(db),
     spool.waiting(),
     statfs(config.dataDir),
   ]);
-  return { ...sizes, blobs: attachments + bundles, spool: usageOf(spooled).bytes, free: disk.bavail * disk.bsize };
+  return { ...sizes, blobs, spool: usageOf(spooled).bytes, free: disk.bavail * disk.bsize };
 }

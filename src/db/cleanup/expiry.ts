@@ -1,0 +1,32 @@
+import { type Database, type Db, type Sql, sql } from '../database.ts';
+import { withProjectLock } from '../locks.ts';
+
+/** Which event rows a cleanup removes. The set is fixed at its start: whatever is saved later stays. */
+export interface Expiry {
+  /** By project id: rows received before this time. */
+  cutoffs: Map<number, Date>;
+  lastRowId: number;
+}
+
+/** Rows get their ids under their project's lock, so its holder sees all of the project's rows up to this id. */
+export async function lastRowId(db: Db): Promise<number> {
+  const { id } = await db.one<{ id: number }>(sql`
+    SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence('internal.event_rows', 'id')), 0) AS id`);
+  return id;
+}
+
+export async function fixExpiry(db: Database, cutoffs: Map<number, Date>): Promise<Expiry> {
+  const expiry = { cutoffs, lastRowId: await lastRowId(db) };
+  // Waits out the saves that have ids and no commit yet.
+  for (const projectId of cutoffs.keys()) await withProjectLock(db, projectId, async () => {});
+  return expiry;
+}
+
+export const latestCutoff = ({ cutoffs }: Expiry): Date => new Date(Math.max(0, ...[...cutoffs.values()].map(Number)));
+
+/** A condition, never null, on the event row `e`. */
+export const isExpired = (expiry: Expiry): Sql => sql`(
+  e.received_at < ${latestCutoff(expiry)} AND e.id <= ${expiry.lastRowId} AND coalesce(
+    e.received_at < (${[...expiry.cutoffs.values()]}::timestamptz[])[
+      array_position(${[...expiry.cutoffs.keys()]}::bigint[], e.project_id)],
+    false))`;

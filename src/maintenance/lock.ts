@@ -1,0 +1,25 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { SECOND } from '../base/time.ts';
+import { tryMaintenanceLock } from '../db/cleanup/locks.ts';
+import type { Database, Transaction } from '../db/database.ts';
+
+export interface Supervision {
+  signal: AbortSignal;
+  /** Gets a line for each step. */
+  progress(line: string): void;
+}
+
+/** Runs `work` once no other cleanup or backup of the installation runs. `session` is the connection with the lock. */
+export function exclusively<T>(
+  db: Database,
+  { signal, progress }: Supervision,
+  work: (session: Transaction) => Promise<T>,
+): Promise<T> {
+  return db.session(async (session) => {
+    for (let tries = 0; !(await tryMaintenanceLock(session)); tries++) {
+      if (tries === 1) progress('Waiting for another cleanup or backup to end');
+      await delay(SECOND / 2, undefined, { signal });
+    }
+    return work(session);
+  });
+}
