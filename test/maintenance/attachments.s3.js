@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { openBlobStore } from '../../dist/blobs/open.js';
+import { keysOf } from '../blobs/contract.js';
+import { runErrata, startErrata } from '../support/errata.js';
+import { errorEvent, eventEnvelope } from '../support/events.js';
+import { createDatabase } from '../support/postgres.js';
+import { startS3 } from '../support/s3.js';
+import { waitFor } from '../support/wait.js';
+
+const LARGE = randomBytes(20 * 1024 * 1024);
+const attachment = (content, filename = 'core.bin') => [{ type: 'attachment', filename }, content];
+
+let s3;
+let errata;
+let store;
+beforeAll(async () => {
+  s3 = await startS3();
+  errata = await startErrata({ mode: 'scaled', env: { ERRATA_BLOB_URL: s3.blobUrl, ...s3.env } });
+  store = openBlobStore(s3.blobUrl, '/unused', s3.env);
+});
+afterAll(async () => {
+  await errata?.stop();
+  await s3?.stop();
+});
+
+test('a 20 MB attachment is private, comes back byte for byte, also from a backup, and goes with its event', async () => {
+  await errata.store(errorEvent('large'), attachment(LARGE));
+  const [{ id, blob_key }] = await errata.query('SELECT id, blob_key FROM internal.attachment_rows');
+  const read = async (env) => (await runErrata(['attachment', `${id}`], env, { encoding: 'buffer' })).stdout;
+  expect(await keysOf(store, 'attachments/')).toEqual([blob_key]);
+  expect((await fetch(`${s3.endpoint}/${s3.bucket}/blobs/${blob_key}`)).status).toBe(403);
+  expect((await read(errata.env)).equals(LARGE)).toBe(true);
+
+  const file = join(errata.dataDir, 'errata.tar');
+  await errata.cli('backup', file);
+  await errata.cli('cleanup', '--days', '0');
+  expect(await keysOf(store, 'attachments/')).toEqual([]);
+
+  const env = { ERRATA_DATA_DIR: join(errata.dataDir, 'restored'), DATABASE_URL: await createDatabase() };
+  expect(await runErrata(['restore', file], env)).toMatchObject({ status: 0 });
+  expect((await read(env)).equals(LARGE)).toBe(true);
+});
+
+test('a large batch waits in the bucket, and is gone from it once it is saved', async () => {
+  await errata.worker.stop();
+  // Each is small enough to travel inside the batch.
+  const files = Array.from({ length: 15 }, (_, index) => attachment(randomBytes(60_000), `part${index}`));
+  expect((await errata.post(eventEnvelope(errorEvent('batch'), ...files))).status).toBe(200);
+  await waitFor(async () => (await keysOf(store, 'queue/')).length === 1);
+  await errata.start({ role: 'worker' });
+  await waitFor(async () => (await errata.query('SELECT FROM attachments')).length === 15);
+  await waitFor(async () => (await keysOf(store, 'queue/')).length === 0);
+});
+
+test('an attachment that the store refuses is answered with 503', async () => {
+  const denied = await startErrata({ env: { ERRATA_BLOB_URL: s3.blobUrl, ...s3.env, AWS_SECRET_ACCESS_KEY: 'wrong' } });
+  onTestFinished(denied.stop);
+  const response = await denied.post(eventEnvelope(errorEvent('refused'), attachment(randomBytes(100_000))));
+  expect([response.status, response.headers.get('retry-after')]).toEqual([503, '10']);
+  expect(await denied.query('SELECT FROM attachments')).toEqual([]);
+});
