@@ -8,7 +8,8 @@ CREATE TABLE event_mappings (
 );
 
 -- An event is stored as text in two pieces. The template holds what events of one bug repeat (frames, SDK, modules)
--- and is a format() string. The fills, separated by chr(31), are the rest.
+-- and is a format() string. The fills, separated by chr(31), are the rest; the first is an object, which continues the
+-- template's once its opening brace is cut.
 CREATE TABLE internal.event_templates (
   project_id bigint NOT NULL,
   id uuid NOT NULL,
@@ -76,7 +77,7 @@ END $$;
 CREATE VIEW events AS
 SELECT e.project_id, e.event_id, e.issue_id, e.timestamp, e.received_at, e.title, e.level, e.platform, e.release,
   e.environment,
-  (SELECT format(t.template, VARIADIC string_to_array(e.fills, chr(31)))::jsonb FROM internal.event_templates t
+  (SELECT format(t.template, VARIADIC string_to_array(substr(e.fills, 2), chr(31)))::jsonb FROM internal.event_templates t
    WHERE (t.project_id, t.id) = (e.project_id, e.template_id) AND t.day = (e.received_at AT TIME ZONE 'UTC')::date
   ) AS data,
   coalesce(e.counted_tags, '{}') || e.loose_tags AS tags,

@@ -6,14 +6,14 @@ import { receive } from '../ingest/receive.ts';
 import { applyFilters, scrubAndPack } from '../ingest/screen.ts';
 import type { Submission } from '../ingest/submission.ts';
 import type { Upload } from '../ingest/upload.ts';
-import type { Items } from '../queue/batch.ts';
 import type { Storage } from '../services.ts';
 import { contextFor, type Extensions } from '../worker/context.ts';
-import { type Arrival, type Casualty, unpack } from '../worker/draft.ts';
+import { type Casualty, unpack } from '../worker/draft.ts';
 import { fingerprint } from '../worker/fingerprint.ts';
+import type { Arrival } from '../worker/intake.ts';
 import { postProcessorsFor } from '../worker/post-process.ts';
-import { runProcessors } from '../worker/process.ts';
-import { save } from '../worker/save.ts';
+import { processorsFor, runProcessors } from '../worker/process.ts';
+import { type GroupedBatch, save } from '../worker/save.ts';
 
 /** Resolves once the request's items are on disk. A step that refuses throws a `Refusal`. */
 export async function accept(upload: Upload, door: FrontDoor): Promise<Submission> {
@@ -31,19 +31,25 @@ export async function accept(upload: Upload, door: FrontDoor): Promise<Submissio
 /** Stores a project's batches. Returns whether post-processors now have work: see `postProcessNext`. */
 export async function digest(
   projectId: number,
-  arrivals: (Arrival & Items)[],
+  arrivals: Arrival[],
   extensions: Extensions,
   storage: Storage,
 ): Promise<boolean> {
   const project = await findProject(storage.db, projectId);
   if (!project) return false;
   const context = contextFor(project, storage.db, storage);
-  const casualties: Casualty[] = [];
+  const processors = await processorsFor(extensions, context);
 
-  const drafts = unpack(arrivals, casualties);
-  await runProcessors(extensions, drafts, context);
-  const events = fingerprint(drafts, project.settings, casualties);
-  const signal = events.length > 0 && (await postProcessorsFor(extensions, context)).length > 0;
-  await save(storage.db, projectId, { arrivals, events, casualties, signal }); // one transaction
+  const batches: GroupedBatch[] = [];
+  for (const { uuid, read } of arrivals) {
+    const items = read();
+    const casualties: Casualty[] = [];
+    const drafts = unpack(items.events, processors.length > 0, casualties);
+    await runProcessors(processors, drafts, context);
+    batches.push({ uuid, items, casualties, events: fingerprint(drafts, project.settings, casualties) });
+  }
+
+  const signal = (await postProcessorsFor(extensions, context)).length > 0;
+  await save(storage.db, projectId, batches, signal); // one transaction
   return signal;
 }

@@ -16,7 +16,7 @@ import { digest } from './pipeline.ts';
 import { startWorkerChores } from './worker-chores.ts';
 import type { ThreadMessage, ThreadSetup } from './workers.ts';
 
-const VACUUM_AFTER_EVENTS = 1000;
+const VACUUM_AFTER_BYTES = 1024 * 1024;
 
 async function work(
   { config, location, withChores }: ThreadSetup,
@@ -33,7 +33,7 @@ async function work(
   );
   let sinceVacuum = 0;
   const vacuuming = startChore('vacuum the queue', 2 * SECOND, async () => {
-    if (sinceVacuum < VACUUM_AFTER_EVENTS) return;
+    if (sinceVacuum < VACUUM_AFTER_BYTES) return;
     sinceVacuum = 0;
     await vacuumQueue(db);
   });
@@ -42,7 +42,7 @@ async function work(
   const intake = new Intake(storage, async (projectId, arrivals) => {
     const started = performance.now();
     if (await digest(projectId, arrivals, extensions, storage)) postProcessing.wake();
-    for (const { events } of arrivals) sinceVacuum += events.length;
+    for (const { size } of arrivals) sinceVacuum += size;
     tell({ savedInMs: performance.now() - started });
   });
   const stopConsuming = await consume(location, (batch) => intake.take(batch));

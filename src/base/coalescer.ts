@@ -4,12 +4,16 @@ export interface CoalescerOptions<T> {
   weigh(item: T): number;
   /** A group stops growing at this weight. */
   fullWeight: number;
-  /** A group that is not full starts no sooner than this after the one before. */
-  gapMs: number;
+  /** A group goes once nothing has joined it for this long; 0 is one turn of the event loop. */
+  quietMs: number;
+  /** It goes anyway when its first item has waited this long. */
+  longestWaitMs: number;
 }
 
 interface Waiting<T> {
   item: T;
+  weight: number;
+  since: number;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -17,47 +21,54 @@ interface Waiting<T> {
 /** A full group need not wait for the one before, so that one can be prepared while the other is written. */
 const MOST_IN_FLIGHT = 2;
 
-/** Gathers what arrives during one flush into the next. When idle it adds no delay; under load the groups grow. */
+/** Gathers items into groups that are flushed one after the other. A lone item hardly waits; under load groups grow. */
 export class Coalescer<T> {
   readonly #waiting: Waiting<T>[] = [];
   #weight = 0;
   #inFlight = 0;
-  #lastStart = Number.NEGATIVE_INFINITY;
-  #scheduled = false;
+  #watching = false;
 
   constructor(private readonly options: CoalescerOptions<T>) {}
 
   add(item: T): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ item, resolve, reject });
-      this.#weight += this.options.weigh(item);
+      const weight = this.options.weigh(item);
+      this.#waiting.push({ item, weight, since: performance.now(), resolve, reject });
+      this.#weight += weight;
       this.#advance();
     });
   }
 
   #advance(): void {
     while (this.#weight >= this.options.fullWeight && this.#inFlight < MOST_IN_FLIGHT) this.#flush();
-    if (this.#scheduled || this.#inFlight > 0 || this.#waiting.length === 0) return;
-    this.#scheduled = true;
-    const start = (): void => {
-      this.#scheduled = false;
-      if (this.#inFlight === 0 && this.#waiting.length > 0) this.#flush();
+    if (!this.#watching && this.#inFlight === 0 && this.#waiting.length > 0) this.#flushWhenQuiet();
+  }
+
+  #flushWhenQuiet(): void {
+    const { quietMs, longestWaitMs } = this.options;
+    const newest = this.#waiting.at(-1);
+    const look = (): void => {
+      this.#watching = false;
+      const [oldest] = this.#waiting;
+      if (!oldest || this.#inFlight > 0) return;
+      if (this.#waiting.at(-1) === newest || performance.now() - oldest.since >= longestWaitMs) this.#flush();
+      else this.#flushWhenQuiet();
     };
-    const wait = this.#lastStart + this.options.gapMs - performance.now();
-    if (wait > 0) setTimeout(start, wait);
-    else setImmediate(start);
+    this.#watching = true;
+    if (quietMs > 0) setTimeout(look, quietMs);
+    // The first callback can come before the loop has looked at its sockets again.
+    else setImmediate(() => setImmediate(look));
   }
 
   #flush(): void {
     let taken = 0;
-    const last = this.#waiting.findIndex(({ item }) => {
-      taken += this.options.weigh(item);
+    const last = this.#waiting.findIndex(({ weight }) => {
+      taken += weight;
       return taken >= this.options.fullWeight;
     });
     const group = this.#waiting.splice(0, last + 1 || this.#waiting.length);
     this.#weight -= taken;
     this.#inFlight++;
-    this.#lastStart = performance.now();
     this.options
       .flush(group.map(({ item }) => item))
       .then(

@@ -1,5 +1,6 @@
 import { groupBy } from '../base/collections.ts';
 import { DAY, floorTo } from '../base/time.ts';
+import { formatString } from '../event/pack.ts';
 import { copyRows } from './copy.ts';
 import { type Db, sql, type Transaction, uuidArray } from './database.ts';
 
@@ -42,7 +43,7 @@ async function insertTemplates(tx: Transaction, projectId: number, day: number, 
     project_id: ['bigint', () => projectId],
     day: ['date', () => day],
     id: ['uuid', ([id]) => id],
-    template: ['text', ([, template]) => template],
+    template: ['text', ([, template]) => formatString(template)],
   });
 }
 

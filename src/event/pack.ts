@@ -1,69 +1,83 @@
 import { parseJson, stringifyJson } from '../protocol/json.ts';
-import type { Exception, SentryEvent, StackOwner, Stacktrace } from './types.ts';
+import type { SentryEvent, StackOwner, Stacktrace } from './types.ts';
 
-/**
- * An event as text, the form in which it is queued and stored. Postgres puts it together again with
- * `format(template, VARIADIC string_to_array(fills, chr(31)))`.
- */
+/** An event as text, the form in which it is queued and stored. */
 export interface PackedEvent {
-  /** What events of one bug repeat, as JSON with numbered slots. Stored once a day. */
+  /** What events of one bug repeat, as JSON with a numbered marker in place of each value that varies. */
   template: string;
-  /** The JSON for each slot. The first is all the event's other fields, and ends the object. */
+  /** The JSON for each marker. The first is an object with all the event's other fields. */
   fills: string;
 }
 
+export type Template = Pick<
+  SentryEvent,
+  'exception' | 'threads' | 'stacktrace' | 'raw_stacktrace' | 'sdk' | 'modules' | 'debug_meta'
+>;
+
 /** JSON text never holds a raw control character. */
 const SEPARATOR = '\x1f';
-/** Normalized strings never hold NUL, so a string that starts with one can only be a slot's marker. */
-const MARKER_OR_PERCENT = /"\\u0000(\d+)"|%/g;
-const SLOT_OR_PERCENT = /%(?:(\d+)\$s|%)/g;
+/** Normalized strings never hold NUL, so a string that starts with one can only be a marker. */
+const MARK = '\0';
 
-export function packEvent(event: SentryEvent): PackedEvent {
-  const { exception, threads, stacktrace, raw_stacktrace, sdk, modules, debug_meta, ...own } = event;
-  const fills = [stringifyJson(own).slice(1)];
-  const slot = (value: unknown): string | undefined =>
-    value === undefined ? undefined : `\0${fills.push(stringifyJson(value))}`;
+/** Swaps a value for its marker or the other way round. The types stay those of the finished event. */
+type Swap = <T>(value: T) => T;
 
-  const slotStack = (stack: Stacktrace | undefined): object | undefined =>
-    stack && {
-      frames: stack.frames.map((frame) => (frame.vars ? { ...frame, vars: slot(frame.vars) } : frame)),
-      registers: slot(stack.registers),
-    };
-  const slotStacks = (owner: StackOwner): object => ({
-    stacktrace: slotStack(owner.stacktrace),
-    raw_stacktrace: slotStack(owner.raw_stacktrace),
-  });
-  const slotException = (value: Exception): object => ({
-    ...value,
-    ...slotStacks(value),
-    value: slot(value.value),
-    thread_id: slot(value.thread_id),
-  });
+const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some((frame) => frame.vars);
 
-  const shared = stringifyJson({
-    exception: exception && { values: exception.values.map(slotException) },
-    threads: threads && {
-      values: threads.values.map((thread) => ({
-        ...thread,
-        ...slotStacks(thread),
-        id: slot(thread.id),
-        name: slot(thread.name),
-      })),
-    },
-    ...slotStacks({ stacktrace, raw_stacktrace }),
-    sdk,
-    modules,
-    debug_meta,
-  }).replace(MARKER_OR_PERCENT, (_, number?: string) => (number ? `%${number}$s` : '%%'));
-  return { template: shared === '{}' ? '{%1$s' : `${shared.slice(0, -1)},%1$s`, fills: fills.join(SEPARATOR) };
+/** Copies what it changes. Everything else, a stack without variables too, stays the same object. */
+function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
+  const swapStack = (stack: Stacktrace | undefined): Stacktrace | undefined =>
+    stack && inStacks && hasSlots(stack)
+      ? {
+          frames: stack.frames.map((frame) => ({ ...frame, vars: swap(frame.vars) })),
+          registers: swap(stack.registers),
+        }
+      : stack;
+  const swapOwner = <Owner extends StackOwner>(owner: Owner, fields: (keyof Owner)[]): Owner => {
+    const copy = { ...owner };
+    if (owner.stacktrace) copy.stacktrace = swapStack(owner.stacktrace);
+    if (owner.raw_stacktrace) copy.raw_stacktrace = swapStack(owner.raw_stacktrace);
+    for (const field of fields) if (owner[field] !== undefined) copy[field] = swap(owner[field]);
+    return copy;
+  };
+  const { exception, threads } = source;
+  return {
+    exception: exception && { values: exception.values.map((each) => swapOwner(each, ['value', 'thread_id'])) },
+    threads: threads && { values: threads.values.map((each) => swapOwner(each, ['id', 'name'])) },
+    stacktrace: swapStack(source.stacktrace),
+    raw_stacktrace: swapStack(source.raw_stacktrace),
+    sdk: source.sdk,
+    modules: source.modules,
+    debug_meta: source.debug_meta,
+  };
 }
 
-export function unpackEvent({ template, fills }: PackedEvent): SentryEvent {
+export function packEvent(event: SentryEvent): PackedEvent {
+  const fills = [''];
+  const toMarker = (value: unknown): unknown => (value === undefined ? value : MARK + fills.push(stringifyJson(value)));
+  const template = swapSlots(event, toMarker as Swap, true);
+  const own: Record<string, unknown> = {};
+  for (const field in event) if (!(field in template)) own[field] = event[field as keyof SentryEvent];
+  fills[0] = stringifyJson(own);
+  return { template: stringifyJson(template), fills: fills.join(SEPARATOR) };
+}
+
+/** Its markers lose their NUL, and are left as the slot's number. */
+export const parseTemplate = (template: string): Template =>
+  parseJson(template.replaceAll('"\\u0000', '"')) as Template;
+
+/** The event shares objects with `template`. Without `withVariables`, markers stand in its frames' `vars`. */
+export function unpackEvent(template: Template, fills: string, withVariables: boolean): SentryEvent {
   const texts = fills.split(SEPARATOR);
-  const json = template.replace(SLOT_OR_PERCENT, (_, number?: string) =>
-    number ? `${texts[Number(number) - 1]}` : '%',
-  );
-  return parseEvent(json);
+  const toValue = (marker: unknown): unknown =>
+    typeof marker === 'string' ? parseJson(`${texts[Number(marker) - 1]}`) : marker;
+  return Object.assign(parseEvent(`${texts[0]}`), swapSlots(template, toValue as Swap, withVariables));
+}
+
+/** The template as Postgres puts it to use: `format(this, VARIADIC string_to_array(substr(fills, 2), chr(31)))`. */
+export function formatString(template: string): string {
+  const slotted = template.replace(/"\\u0000(\d+)"|%/g, (_, slot?: string) => (slot ? `%${slot}$s` : '%%'));
+  return template === '{}' ? '{%1$s' : `${slotted.slice(0, -1)},%1$s`;
 }
 
 /** Reads the JSON of an event that was normalized before it was written. */

@@ -13,6 +13,8 @@ import { Room } from './room.ts';
 
 const ENQUEUE_DEADLINE_MS = 1000;
 const DRAIN_DEADLINE_MS = 10_000;
+/** A job costs as much as a dozen events, so a batch takes in every request that is already at the door. */
+const GATHER_MS = 10;
 const FULL_BATCH_BYTES = 4 * 1024 * 1024;
 /** Postgres stops when its disk fills, and then even cleanup cannot run. */
 const DISK_RESERVE_BYTES = 48 * 1024 * 1024;
@@ -75,7 +77,13 @@ export class Producer {
     const flush = async (parts: Partial<Items>[]): Promise<void> =>
       this.#write(createBatch(projectId, joinItems(parts)));
     const newLane = (): Coalescer<Partial<Items>> =>
-      new Coalescer({ flush, weigh, fullWeight: FULL_BATCH_BYTES, gapMs: 0 });
+      new Coalescer({
+        flush,
+        weigh,
+        fullWeight: FULL_BATCH_BYTES,
+        quietMs: 0,
+        longestWaitMs: GATHER_MS,
+      });
     return getOrAdd(this.#lanes, projectId, newLane).add(items);
   }
 

@@ -1,12 +1,14 @@
-import { unpackEvent } from '../event/pack.ts';
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { getOrAdd } from '../base/collections.ts';
+import { parseTemplate, type Template, unpackEvent } from '../event/pack.ts';
 import type { SentryEvent } from '../event/types.ts';
 import type { QueuedEvent } from '../queue/batch.ts';
 
 /** An event between the queue and the save. */
 export interface Draft {
   queued: QueuedEvent;
-  /** The uuid of the batch that brought it. */
-  batch: string;
+  templateId: string;
   event: SentryEvent;
   /** Whether a processor replaced the event, so that the queued text no longer is the event. */
   changed: boolean;
@@ -15,17 +17,11 @@ export interface Draft {
 /** An event that cannot be saved. It is kept, with the reason, and the others go on. */
 export interface Casualty {
   queued: QueuedEvent;
-  batch: string;
   error: unknown;
 }
 
-export interface Arrival {
-  uuid: string;
-  events: QueuedEvent[];
-}
-
 /** Applies a step to each event, and moves those for which it throws to `casualties`. */
-export function eachEvent<In extends Omit<Casualty, 'error'>, Out>(
+export function eachEvent<In extends { queued: QueuedEvent }, Out>(
   inputs: In[],
   casualties: Casualty[],
   step: (input: In) => Out,
@@ -35,18 +31,34 @@ export function eachEvent<In extends Omit<Casualty, 'error'>, Out>(
     try {
       outputs.push(step(input));
     } catch (error) {
-      casualties.push({ queued: input.queued, batch: input.batch, error });
+      casualties.push({ queued: input.queued, error });
     }
   }
   return outputs;
 }
 
-export function unpack(arrivals: Arrival[], casualties: Casualty[]): Draft[] {
-  const all = arrivals.flatMap(({ uuid, events }) => events.map((queued) => ({ queued, batch: uuid })));
-  return eachEvent(all, casualties, ({ queued, batch }) => ({
-    queued,
-    batch,
-    event: unpackEvent(queued),
-    changed: false,
-  }));
+export const templateIdOf = (template: string): string => hash('sha256', template).slice(0, 32);
+
+/** A repeated stack is parsed once, and comes as the same objects, by which later steps remember their work on it. */
+const templates = new LRUCache<string, { text: string; parsed: Template }>({
+  maxSize: 6 * 1024 * 1024,
+  sizeCalculation: ({ text }) => text.length + 500,
+});
+
+/** Local variables are most of a large event, and only processors read them. */
+export function unpack(events: QueuedEvent[], withVariables: boolean, casualties: Casualty[]): Draft[] {
+  return eachEvent(
+    events.map((queued) => ({ queued })),
+    casualties,
+    ({ queued }) => {
+      const templateId = templateIdOf(queued.template);
+      const { text, parsed } = getOrAdd(templates, templateId, () => ({
+        text: queued.template,
+        parsed: parseTemplate(queued.template),
+      }));
+      // Lets this event's copy of the text go before the save.
+      queued.template = text;
+      return { queued, templateId, event: unpackEvent(parsed, queued.fills, withVariables), changed: false };
+    },
+  );
 }

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { EventRow } from '../db/event-writes.ts';
 import { packEvent } from '../event/pack.ts';
 import { eventTags } from '../event/tags.ts';
@@ -6,12 +5,11 @@ import type { Level, SentryEvent } from '../event/types.ts';
 import { type GroupingHash, groupEvent } from '../grouping/group.ts';
 import type { QueuedEvent } from '../queue/batch.ts';
 import type { ProjectSettings } from '../settings/project.ts';
-import { type Casualty, type Draft, eachEvent } from './draft.ts';
+import { type Casualty, type Draft, eachEvent, templateIdOf } from './draft.ts';
 
 /** All that the save needs to know of an event. */
 export interface GroupedEvent extends Omit<EventRow, 'issue' | 'kept' | 'countedTags' | 'looseTags'> {
   queued: QueuedEvent;
-  batch: string;
   level: Level;
   logger: string | undefined;
   culprit: string;
@@ -39,13 +37,12 @@ function tagsOf(event: SentryEvent, queryTags: string[]): Record<string, string>
 }
 
 export function fingerprint(drafts: Draft[], settings: ProjectSettings, casualties: Casualty[]): GroupedEvent[] {
-  return eachEvent(drafts, casualties, ({ queued, batch, event, changed }) => {
+  return eachEvent(drafts, casualties, ({ queued, templateId, event, changed }) => {
     const tags = tagsOf(event, settings['query-tags']);
     const { hashes, title, culprit } = groupEvent(event, tags, settings['fingerprint-rules']);
     const { template, fills } = changed ? packEvent(event) : queued;
     return {
       queued,
-      batch,
       id: queued.id,
       receivedAt: queued.receivedAt,
       timestamp: Math.round(event.timestamp * 1000),
@@ -59,7 +56,7 @@ export function fingerprint(drafts: Draft[], settings: ProjectSettings, casualti
       hashes,
       tags,
       template,
-      templateId: hash('sha256', template).slice(0, 32),
+      templateId: changed ? templateIdOf(template) : templateId,
       fills,
     };
   });

@@ -6,26 +6,27 @@ import { warnSparingly } from '../base/log.ts';
 import { wasSaved } from '../db/batches.ts';
 import { trashBlob } from '../db/blobs.ts';
 import { isTransient } from '../db/database.ts';
-import { type Batch, type BatchData, type Items, inlineBytes, readItems, readLabel } from '../queue/batch.ts';
+import { type Batch, type Items, inlineBytes, readItems, readLabel } from '../queue/batch.ts';
 import type { Storage } from '../services.ts';
-import type { Arrival } from './draft.ts';
 
 /** Counters cost the same for one event of an issue as for a hundred, so a busy worker gathers before it saves. */
-const GATHER_MS = 150;
-const FULL_GROUP_BYTES = 8 * 1024 * 1024;
+const GATHER_MS = 400;
+const QUIET_MS = 25;
+const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 const RETRY_MS = 500;
 
-interface Fetched {
+/** A batch from the queue. It stays compressed until it is read. */
+export interface Arrival {
   uuid: string;
-  data: BatchData;
-  compressed: Buffer;
+  size: number;
+  read(): Items;
 }
 
-type Digest = (projectId: number, arrivals: (Arrival & Items)[]) => Promise<void>;
+type Digest = (projectId: number, arrivals: Arrival[]) => Promise<void>;
 
 /** Takes jobs from the queue one by one and has them saved a project's worth at a time. */
 export class Intake {
-  readonly #lanes = new Map<number, Coalescer<Fetched>>();
+  readonly #lanes = new Map<number, Coalescer<Arrival>>();
 
   constructor(
     private readonly storage: Storage,
@@ -48,27 +49,25 @@ export class Intake {
       if (await outlasting(() => wasSaved(db, label.uuid))) return;
       throw new Error(`Its payload ${blob} is not in ${blobs.store.description}. Check ERRATA_BLOB_URL`);
     }
-    const fetched = { uuid: label.uuid, data, compressed };
+    const arrival = { uuid: label.uuid, size: Number(data.size) || 1, read: () => readItems(data, compressed) };
     const lane = getOrAdd(this.#lanes, label.projectId, () => this.#newLane(label.projectId));
     // A group fails as one. Alone, only the batch at fault does.
-    await lane.add(fetched).catch(() => this.#save(label.projectId, [fetched]));
+    await lane.add(arrival).catch(() => this.#save(label.projectId, [arrival]));
     if (blob) await outlasting(() => trashBlob(db, blob));
   }
 
-  #newLane(projectId: number): Coalescer<Fetched> {
+  #newLane(projectId: number): Coalescer<Arrival> {
     return new Coalescer({
       flush: (group) => this.#save(projectId, group),
-      weigh: ({ data }) => Number(data.size) || 1,
+      weigh: ({ size }) => size,
       fullWeight: FULL_GROUP_BYTES,
-      gapMs: GATHER_MS,
+      quietMs: QUIET_MS,
+      longestWaitMs: GATHER_MS,
     });
   }
 
-  async #save(projectId: number, group: Fetched[]): Promise<void> {
-    // The same batch can be in the queue twice, on Redis and on Postgres.
-    const distinct = [...new Map(group.map((fetched) => [fetched.uuid, fetched])).values()];
-    const arrivals = distinct.map(({ uuid, data, compressed }) => ({ uuid, ...readItems(data, compressed) }));
-    await outlasting(() => this.digest(projectId, arrivals));
+  #save(projectId: number, group: Arrival[]): Promise<void> {
+    return outlasting(() => this.digest(projectId, group));
   }
 }
 

@@ -4,11 +4,19 @@ import { isTransient } from '../db/database.ts';
 import { applicable, type Extensions, type WorkerContext } from './context.ts';
 import type { Draft } from './draft.ts';
 
+type Processors = Extract<Extensions[number], { process: unknown }>[];
+
+/** The processors that want to see this project's events. */
+export function processorsFor(extensions: Extensions, context: WorkerContext): Promise<Processors> {
+  return applicable(
+    extensions.filter((extension) => 'process' in extension),
+    context,
+  );
+}
+
 /** Runs each processor over the events, in the list's order. One that fails leaves the event as it was. */
-export async function runProcessors(extensions: Extensions, drafts: Draft[], context: WorkerContext): Promise<void> {
-  if (drafts.length === 0) return;
-  const processors = extensions.filter((extension) => 'process' in extension);
-  for (const processor of await applicable(processors, context)) {
+export async function runProcessors(processors: Processors, drafts: Draft[], context: WorkerContext): Promise<void> {
+  for (const processor of processors) {
     const processOne = async (draft: Draft): Promise<void> => {
       try {
         const event = await processor.process(draft.event, context);

@@ -14,16 +14,15 @@ import type { SavedEvent } from '../event/extensions.ts';
 import { Tally } from '../event/outcomes.ts';
 import { createBatch, type Items, joinItems } from '../queue/batch.ts';
 import type { PlacedEvent } from './assign.ts';
-import type { Arrival, Casualty } from './draft.ts';
+import type { Casualty } from './draft.ts';
 import type { GroupedEvent } from './fingerprint.ts';
 import { type SavedEvents, saveEvents } from './save-events.ts';
 
-export interface Work {
-  arrivals: (Arrival & Items)[];
+export interface GroupedBatch {
+  uuid: string;
+  items: Items;
   events: GroupedEvent[];
   casualties: Casualty[];
-  /** Whether a post-processor wants to hear of the events. */
-  signal: boolean;
 }
 
 /** If the events cannot be saved together, halves them until the ones at fault stand alone. */
@@ -40,7 +39,7 @@ async function saveSparingOthers(
   } catch (error) {
     if (isTransient(error)) throw error;
     if (events.length === 1) {
-      casualties.push({ queued: first.queued, batch: first.batch, error });
+      casualties.push({ queued: first.queued, error });
       return [];
     }
     const half = events.length >> 1;
@@ -100,20 +99,28 @@ async function announce(tx: Transaction, project: Project, placed: PlacedEvent[]
   await addSignal(tx, project.id, placed.map(describe));
 }
 
-/** One transaction for any number of a project's batches. A batch that was saved before is passed over whole. */
-export function save(db: Database, projectId: number, work: Work): Promise<void> {
+/**
+ * One transaction for any number of a project's batches. A batch that was saved before, or is there twice, is passed
+ * over whole. With `signal`, the events are left for the post-processors.
+ */
+export function save(db: Database, projectId: number, batches: GroupedBatch[], signal: boolean): Promise<void> {
   return withProjectLock(db, projectId, async (tx) => {
     const project = await findProject(tx, projectId);
     if (!project) return;
     const claimed = await claimBatches(
       tx,
-      work.arrivals.map((arrival) => arrival.uuid),
+      batches.map((batch) => batch.uuid),
     );
-    const isClaimed = (item: { batch: string }): boolean => claimed.has(item.batch);
-    const items = joinItems(work.arrivals.filter((arrival) => claimed.has(arrival.uuid)));
-    const casualties = work.casualties.filter(isClaimed);
+    const unsaved = batches.filter((batch) => claimed.delete(batch.uuid));
+    const items = joinItems(unsaved.map((batch) => batch.items));
+    const casualties = unsaved.flatMap((batch) => batch.casualties);
 
-    const results = await saveSparingOthers(tx, project, work.events.filter(isClaimed), casualties);
+    const results = await saveSparingOthers(
+      tx,
+      project,
+      unsaved.flatMap((batch) => batch.events),
+      casualties,
+    );
     const placed = results.flatMap((result) => result.placed);
     const discarded = results.flatMap((result) => result.discarded);
     for (const casualty of casualties) await keepCasualty(tx, projectId, casualty);
@@ -125,6 +132,6 @@ export function save(db: Database, projectId: number, work: Work): Promise<void>
     for (const event of discarded) tally.add(event.receivedAt, 'filtered', 'discarded');
     await saveSideItems(tx, projectId, items, discarded, tally);
     await addOutcomes(tx, projectId, [...items.outcomes, ...tally.counts]);
-    await announce(tx, project, placed, work.signal);
+    await announce(tx, project, placed, signal);
   });
 }
