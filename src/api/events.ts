@@ -7,6 +7,7 @@ import { getProject } from '../db/projects.ts';
 import { parseEventId } from '../event/event-id.ts';
 import { parseSearch } from '../settings/search-query.ts';
 import { parseSwitch } from '../settings/values.ts';
+import { mapForDisplay } from '../worker/source-maps/late.ts';
 import { sendDownload, wantsDownload } from './download.ts';
 import { eventJson, eventSummary } from './event-json.ts';
 import { environmentOf, issueOf, issuePaths, periodOf } from './issues.ts';
@@ -27,9 +28,13 @@ async function eventOf(call: Call, projectId?: number): Promise<StoredEvent> {
 
 const projectEventOf = async (call: Call): Promise<StoredEvent> => eventOf(call, (await call.project()).id);
 
+async function readable(call: Call, event: StoredEvent): Promise<StoredEvent> {
+  return { ...event, data: await mapForDisplay(call.services, event.project_id, event.data) };
+}
+
 async function eventDetails(call: Call, event: StoredEvent): Promise<object> {
   const { previous, next } = await neighbourIds(call.db, event);
-  return { ...eventJson(event), previousEventID: previous, nextEventID: next };
+  return { ...eventJson(await readable(call, event)), previousEventID: previous, nextEventID: next };
 }
 
 function filterOf(call: Call): EventFilter {
@@ -72,7 +77,7 @@ export const eventRoutes: Route[] = [
   }),
   route('get', issuePaths('/events/:event'), ['read'], async (call) => eventDetails(call, await eventOfIssue(call))),
   route('get', EVENT, ['read'], async (call) => eventDetails(call, await projectEventOf(call))),
-  route('get', `${EVENT}/json`, ['read'], async (call) => (await projectEventOf(call)).data),
+  route('get', `${EVENT}/json`, ['read'], async (call) => (await readable(call, await projectEventOf(call))).data),
   route('get', `${ORGANIZATION}/eventids/:event`, ['read'], async (call) => {
     const event = await eventOf(call);
     return {

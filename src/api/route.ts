@@ -31,6 +31,13 @@ export function route(
   return [paths].flat().map((path) => ({ method, path, scopes, handle }));
 }
 
+export function checked<Shape extends z.ZodType>(shape: Shape, value: unknown): z.output<Shape> {
+  const { data, error } = shape.safeParse(value);
+  if (!error) return data;
+  const faults = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'The body'}: ${message}`);
+  throw new UserError(faults.join('; '));
+}
+
 /** One request with a valid token. */
 export class Call {
   /** As the client knows it, with the public URL's prefix. */
@@ -78,10 +85,7 @@ export class Call {
   }
 
   body<Shape extends z.ZodType>(shape: Shape): z.output<Shape> {
-    const { data, error } = shape.safeParse(this.json());
-    if (!error) return data;
-    const faults = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'The body'}: ${message}`);
-    throw new UserError(faults.join('; '));
+    return checked(shape, this.json());
   }
 
   project(): Promise<Project> {

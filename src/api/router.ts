@@ -7,11 +7,15 @@ import { type ApiToken, useToken } from '../db/tokens.ts';
 import { stringifyJson } from '../protocol/json.ts';
 import { Refusal, tooLarge } from '../protocol/refusal.ts';
 import type { Services } from '../services.ts';
+import { assembleRoutes } from './bundles/assemble.ts';
+import { chunkRoutes } from './bundles/chunks.ts';
+import { releaseFileRoutes } from './bundles/release-files.ts';
 import { eventRoutes } from './events.ts';
 import { feedbackRoutes } from './feedback.ts';
 import { issueChangeRoutes } from './issue-changes.ts';
 import { issueRoutes } from './issues.ts';
 import { organizationRoutes } from './organization.ts';
+import { releaseRoutes } from './releases.ts';
 import { Call, type Route } from './route.ts';
 import { tagRoutes } from './tags.ts';
 
@@ -23,6 +27,10 @@ export const API_ROUTES: Route[] = [
   ...eventRoutes,
   ...tagRoutes,
   ...feedbackRoutes,
+  ...releaseRoutes,
+  ...chunkRoutes,
+  ...assembleRoutes,
+  ...releaseFileRoutes,
 ];
 
 const MAX_JSON_BYTES = 4 * 1024 * 1024;

@@ -1,0 +1,57 @@
+import type { IncomingMessage } from 'node:http';
+import { Busboy } from '@fastify/busboy';
+import { UserError } from '../../base/errors.ts';
+import { storable } from '../../protocol/json.ts';
+import { tooLarge } from '../../protocol/refusal.ts';
+
+export interface Form {
+  fields: URLSearchParams;
+  files: { field: string; filename: string; content: Buffer }[];
+}
+
+const MAX_PARTS = 200;
+/** Room for the boundaries and headers around content of the full size. */
+const FRAMING_BYTES = 64 * 1024;
+
+const unreadable = (): UserError => new UserError('The body is not complete multipart/form-data');
+
+export function readForm(request: IncomingMessage, maxBytes: number): Promise<Form> {
+  const contentType = request.headers['content-type'] ?? '';
+  if (!/^multipart\/form-data;.*boundary=./i.test(contentType)) throw unreadable();
+  const busboy = new Busboy({
+    headers: { 'content-type': contentType },
+    preservePath: true,
+    limits: { parts: MAX_PARTS },
+  });
+  const form: Form = { fields: new URLSearchParams(), files: [] };
+  let bytes = 0;
+
+  return new Promise((resolve, reject) => {
+    // The rest of the body is read and thrown away, so that the client gets to see the reply.
+    const refuse = (error: Error): void => {
+      request.unpipe(busboy).resume();
+      reject(error);
+    };
+    busboy
+      .on('field', (name, value) => form.fields.append(name, storable(value)))
+      .on('file', (field, stream, filename) => {
+        const pieces: Buffer[] = [];
+        stream
+          .on('data', (piece: Buffer) => pieces.push(piece))
+          .on('end', () =>
+            form.files.push({ field, filename: storable(filename ?? ''), content: Buffer.concat(pieces.splice(0)) }),
+          )
+          .on('error', () => refuse(unreadable()));
+      })
+      .on('partsLimit', () => refuse(new UserError(`The body has more than the limit of ${MAX_PARTS} parts`)))
+      .on('error', () => refuse(unreadable()))
+      .on('finish', () => resolve(form));
+    request
+      .on('data', (piece: Buffer) => {
+        bytes += piece.length;
+        if (bytes > maxBytes + FRAMING_BYTES) refuse(tooLarge('The body', maxBytes));
+      })
+      .on('error', () => refuse(unreadable()))
+      .pipe(busboy);
+  });
+}

@@ -1,0 +1,133 @@
+// The heavy part: reading and parsing files. It is imported at first use, and never runs on the web thread.
+import { type TraceMap, traceSegment } from '@jridgewell/trace-mapping';
+import { messageOf } from '../../base/errors.ts';
+import { warnSparingly } from '../../base/log.ts';
+import { DeadlineError, SECOND, withDeadline } from '../../base/time.ts';
+import { type Blobs, IN_DATABASE } from '../../blobs/blobs.ts';
+import type { StoredFile } from '../../db/bundle-files.ts';
+import { cut } from '../../event/text.ts';
+import type { Frame } from '../../event/types.ts';
+import { storable } from '../../protocol/json.ts';
+import { byteCache } from './cache.ts';
+import { type FunctionSpan, findFunctions, functionAt, type Position, type Word } from './functions.ts';
+import { readBundleFile } from './packs.ts';
+import { type ParsedMap, parseMap } from './parse-map.ts';
+import { projectPath, resolveUrl } from './urls.ts';
+
+export interface Question {
+  /** The script's, as the event has it. */
+  url: string;
+  script: StoredFile | null;
+  map: StoredFile;
+  positions: Position[];
+}
+
+/** For each position, the fields that replace its frame's; or why the map is of no use. */
+export type Answer = { originals: (Frame | undefined)[] } | { fault: string; isPassing: boolean };
+
+interface Source {
+  lines: string[];
+  functions: FunctionSpan[] | undefined;
+  bytes: number;
+}
+
+const MIB = 1024 * 1024;
+const CONTEXT_LINES = 5;
+const MAX_LINE = 200;
+const MAX_NAME = 256;
+const MAX_PATH = 1024;
+const READ_WITHIN_MS = 15 * SECOND;
+const REST_AFTER_SILENCE_MS = 60 * SECOND;
+
+const maps = byteCache<ParsedMap>(256 * MIB);
+const sources = byteCache<Source>(64 * MIB);
+
+class UnreadableError extends Error {}
+let storeSilentUntil = 0;
+
+async function read(blobs: Blobs, file: StoredFile): Promise<Buffer> {
+  const unreadable = (cause: unknown): undefined => {
+    if (cause instanceof DeadlineError) storeSilentUntil = Date.now() + REST_AFTER_SILENCE_MS;
+    warnSparingly('Could not read a source map from the blob store', { cause: messageOf(cause) });
+  };
+  let content: Buffer | undefined;
+  // Without Postgres nothing can be saved either, so that fault is left to retry the batch.
+  if (file.pack_key.startsWith(IN_DATABASE)) content = await readBundleFile(blobs, file);
+  else if (Date.now() > storeSilentUntil) {
+    content = await withDeadline(readBundleFile(blobs, file), READ_WITHIN_MS).catch(unreadable);
+  }
+  if (!content) throw new UnreadableError();
+  return content;
+}
+
+function sourceOf(code: string, path: string): Source {
+  const lines = code.split(/\r\n|[\n\r\u2028\u2029]/);
+  const functions = findFunctions(code, path);
+  return { lines, functions, bytes: 2 * code.length + 40 * lines.length + 250 * (functions?.length ?? 0) };
+}
+
+const text = (value: string, max: number): string => storable(cut(value, max));
+
+function contextOf(lines: string[], { line, column }: Position): Frame {
+  const own = lines[line - 1];
+  if (own === undefined) return {};
+  const around = (start: number, end: number): string[] => lines.slice(start, end).map((each) => text(each, MAX_LINE));
+  const from = own.length > MAX_LINE && column > MAX_LINE / 2 ? column - MAX_LINE / 2 : 0;
+  return {
+    pre_context: around(Math.max(line - 1 - CONTEXT_LINES, 0), line - 1),
+    context_line: text(from > 0 ? `…${own.slice(from, from + MAX_LINE)}` : own, MAX_LINE),
+    post_context: around(line, line + CONTEXT_LINES),
+  };
+}
+
+/** For a source that the map lacks or that is no script, the minified function's name is looked up in the map. */
+async function minifiedFunctions(blobs: Blobs, script: StoredFile | null): Promise<FunctionSpan[] | undefined> {
+  if (!script) return undefined;
+  return (await sources(script.sha1, async () => sourceOf((await read(blobs, script)).toString(), 'script.js')))
+    .functions;
+}
+
+function originalSpelling(map: TraceMap, word: Word): string {
+  const segment = traceSegment(map, word.line - 1, word.column);
+  return String((segment?.[0] === word.column && segment.length === 5 && map.names[segment[4]]) || word.text);
+}
+
+async function originalOf(blobs: Blobs, question: Question, map: TraceMap, at: Position): Promise<Frame | undefined> {
+  const segment = traceSegment(map, at.line - 1, at.column);
+  if (!segment || segment.length === 1) return undefined;
+  const [, index, lineIndex, column] = segment;
+  const [path, code] = [map.sources[index] && map.resolvedSources[index], map.sourcesContent?.[index]];
+  if (!path || !(lineIndex >= 0 && column >= 0)) return undefined;
+  const original = { line: lineIndex + 1, column };
+  const source =
+    typeof code === 'string'
+      ? await sources(`${question.map.sha1} ${index}`, async () => sourceOf(code, path))
+      : undefined;
+
+  const functions = source?.functions ?? (await minifiedFunctions(blobs, question.script));
+  const name = source?.functions
+    ? functionAt(source.functions, original)
+    : functions && functionAt(functions, at, (word) => originalSpelling(map, word));
+  return {
+    // Where no code tells, the minified name stays.
+    ...(functions && { function: name && text(name, MAX_NAME) }),
+    filename: text(projectPath(path), MAX_PATH),
+    abs_path: text(resolveUrl(path, question.url), MAX_PATH),
+    lineno: original.line,
+    colno: column + 1,
+    ...(source && contextOf(source.lines, original)),
+  };
+}
+
+export async function locate(blobs: Blobs, question: Question): Promise<Answer> {
+  try {
+    const parsed = await maps(question.map.sha1, async () => parseMap(await read(blobs, question.map)));
+    if ('fault' in parsed) return { fault: parsed.fault, isPassing: false };
+    return {
+      originals: await Promise.all(question.positions.map((at) => originalOf(blobs, question, parsed.map, at))),
+    };
+  } catch (error) {
+    if (error instanceof UnreadableError) return { fault: 'could not be read from the blob store', isPassing: true };
+    throw error;
+  }
+}
