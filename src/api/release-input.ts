@@ -12,7 +12,9 @@ const description = (max: number) =>
     .transform((text) => cut(text, max))
     .nullish();
 
-const Time = label(64).transform((text) => parseTime(text, 'ago')).nullish();
+const Time = label(64)
+  .transform((text) => parseTime(text, 'ago'))
+  .nullish();
 /** Pages link to it. */
 const Link = z
   .url({ protocol: /^https?$/, error: 'it is not an http or https URL' })
