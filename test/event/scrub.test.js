@@ -48,6 +48,12 @@ const TEXTS = [
   'Cookie: «a=1; sid=2»\nAccept: */*',
   'sent Bearer «abc123def» and Basic «YW5uOmh1bnRlcjI=»',
   'mysql --password «abc» --host db',
+  "Command '['mysql', '--user', 'ann', '--password', '«a b»', '--token', '--host', 'db']' failed",
+  'ran [\\"deploy\\",\\"--api-key\\",\\"«abc»\\"]',
+  'Config { user: "ann", token: «Some("a b")», secret: «Some(Key { hex: "ab" })», api_key: None }',
+  "Login(password=«SecretStr(value='a b')», user='ann')",
+  'Db{Port:5432, Passwords:«[]string{"a", "b"}»}',
+  'open shop:«p@ss:1/x»@tcp(db:3306)/shop and dsn=root:«abc»@unix(/run/mysql.sock)/',
   '<login><password>«a b»</password></login>',
   'Content-Disposition: form-data; name="password"\r\n\r\n«a b»\r\n--x',
   'key -----BEGIN RSA PRIVATE KEY-----«\nMIIE\n»-----END RSA PRIVATE KEY----- bad',
@@ -74,6 +80,12 @@ test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt/.test(t
   for (let max = 2; max < text.length; max++) {
     for (const start of starts) expect(scrubText(cut(text, max))).not.toContain(start);
   }
+});
+
+test('a struct under a secret key is masked whole, wherever it is cut', () => {
+  const text = 'Config { api_key: Key { hex: "9f8e7d" }, port: 80 }';
+  expect(scrubText(text)).toBe(`Config { api_key: ${MASK}, port: 80 }`);
+  for (let max = 2; max < text.length; max++) expect(scrubText(cut(text, max))).not.toContain('9f');
 });
 
 test('a nested value is masked whole, and JSON stays JSON', () => {

@@ -16,6 +16,8 @@ const KEY = new RegExp(
     `${NAME_START}(?<!/)(${NAME}{1,80}):(?![:/]) {0,8}`,
     // --key value
     String.raw`(?<!\S)--([\w-]{1,80}) (?!-)`,
+    // '--key', 'value' in a list of arguments
+    String.raw`["']--([\w-]{1,80})\\{0,7}["'],\s{0,40}(?=[bu]?\\{0,7}["'][^-])`,
     // <key>value
     String.raw`<([\w:-]{1,80})>(?=[^<]{1,1024}(?:<\/|…))`,
     // a field of a multipart form
@@ -23,13 +25,16 @@ const KEY = new RegExp(
   ].join('|'),
   'gu',
 );
-const FORMS = ['quoted', 'tuple', 'equals', 'colon', 'option', 'element', 'part'] as const;
+const FORMS = ['quoted', 'tuple', 'equals', 'colon', 'option', 'argument', 'element', 'part'] as const;
 type Form = (typeof FORMS)[number];
 
 const OPEN_QUOTE = /[bur]?(\\{0,7})(["'`])/y;
 /** What stands where a value would: nothing, a flag, a placeholder of a template or query, or an earlier mask. */
 const NO_VALUE =
   /\[Filtered\]|\[Filte?r?e?d?…|(?:null|None|nil|undefined|[Tt]rue|[Ff]alse|%(?:\(\w+\))?[sdrv@]|\{[@$]?\w*\}|\$\d|\?)(?=\.?(?:$|[\s,;)\]}"'&#<\\]))/y;
+/** The name of a type around a string: `Some("x")`, `SecretStr(value='x')`, `[]string{"x"}`. */
+const WRAPPER =
+  /(?:[A-Z]\w{0,80} (?=\{ )|(?:\[\]|&)?[\w.:]{1,80})(?=[({[] ?(?:\w{1,40} ?[({[=:] ?){0,3}[bur]?\\{0,7}["'])/y;
 const QUERY_VALUE = /[^\s&#"'<>]*/y;
 const BARE_VALUE =
   /(?:(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) )?(?:[^\s&"'<>,;]|[,;&](?![\s"']|$|[\w .-]{1,40}[=:]))*/iy;
@@ -95,7 +100,10 @@ function valueSpan(text: string, at: number, bare: RegExp): [start: number, end:
     const start = at + open[0].length;
     return [start, closingQuote(text, start, String(open[2]), String(open[1]).length)];
   }
-  if (bare === BARE_VALUE && /[[{(]/.test(text.charAt(at))) return [at, closingBracket(text, at)];
+  if (bare === BARE_VALUE) {
+    const bracketAt = at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0);
+    if (/[[{(]/.test(text.charAt(bracketAt))) return [at, closingBracket(text, bracketAt)];
+  }
   let end = at + (matchAt(bare, text, at)?.[0].length ?? 0);
   while (end > at && ')]}\\'.includes(text.charAt(end - 1)) && !text.endsWith(MASK, end)) end--;
   return [at, end];

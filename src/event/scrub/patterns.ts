@@ -5,6 +5,8 @@ export const MASK = '[Filtered]';
 /** The end is optional, because the text may have been cut. */
 const PEM = /(-----BEGIN [A-Z\d ]{0,30}KEY(?: BLOCK)?-----).*?(-----END [A-Z\d ]{0,40}-----|$)/gs;
 const URL_PASSWORD = /(:\\?\/\\?\/[^\s/:@"'<>]*:)(?!\d+[?#,;])[^\s/"<>]+@/g;
+/** Go's MySQL driver takes `user:password@tcp(host)/database`, with no scheme. */
+const DRIVER_PASSWORD = /((?<![^\s"'`=(/])[\w.-]{1,80}:)(?!\/\/)[^\s"]{1,200}@(?=(?:tcp[46]?|unix)\()/g;
 const SCHEME_TOKEN = /\b(bearer|basic) ([\w.~+/=:-]{6,})/gi;
 const KNOWN_TOKEN =
   /(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sntry[su]_|sk-(?:proj|ant)-)[\w-]{16,})/g;
@@ -46,7 +48,7 @@ export const PATTERN_HINTS =
 export function maskPatterns(text: string): string {
   let masked = text;
   if (masked.includes('-----BEGIN')) masked = masked.replace(PEM, `$1${MASK}$2`);
-  if (masked.includes('@')) masked = masked.replace(URL_PASSWORD, `$1${MASK}@`);
+  if (masked.includes('@')) masked = masked.replace(URL_PASSWORD, `$1${MASK}@`).replace(DRIVER_PASSWORD, `$1${MASK}@`);
   return masked
     .replace(SCHEME_TOKEN, maskSchemeToken)
     .replace(KNOWN_TOKEN, MASK)
