@@ -10,6 +10,7 @@ export type Origin = 'plumbing' | 'library' | 'unknown';
 interface Patterns {
   plumbingPath?: RegExp;
   plumbingModule?: RegExp;
+  plumbingFunction?: RegExp;
   libraryPath?: RegExp;
   libraryModule?: RegExp;
 }
@@ -43,7 +44,10 @@ const PATTERNS: Record<Exclude<Family, 'javascript'>, Patterns> = {
     libraryPath: /\/pkg\/mod\/|(?:^|\/)vendor\/|^\/usr\/(?:local|lib)\/go[^/]{0,20}\/src\//,
   },
   native: {
-    libraryPath: /^\/(?:usr\/lib|lib|lib64|System|system|apex|rustc)\/|\/\.cargo\/|^[A-Z]:\\Windows\\/i,
+    plumbingPath: /^\/rustc\/|\/\.cargo\/registry\/src\/[^/]{1,100}\/sentry(?:-[a-z]+)?-\d/,
+    // `at /path` is a line of a printed Rust backtrace that the SDK took for a function.
+    plumbingFunction: /^(?:_start$|__libc_start_|start_thread$|__clone3?$|clone3$|__rust_|at \/rustc\/)/,
+    libraryPath: /^\/(?:usr\/lib|lib|lib64|System|system|apex)\/|\/\.cargo\/|^[A-Z]:\\Windows\\/i,
   },
   other: {
     libraryPath: /node_modules[\\/]|(?:site|dist)-packages[\\/]|^\/usr\/(?:local\/)?lib\/|^dart:|^package:flutter\//,
@@ -73,9 +77,10 @@ function javascriptOrigin(frame: Frame): Origin {
 
 export function originOf(frame: Frame, family: Family): Origin {
   if (family === 'javascript') return javascriptOrigin(frame);
-  const { plumbingPath, plumbingModule, libraryPath, libraryModule } = PATTERNS[family];
+  const { plumbingPath, plumbingModule, plumbingFunction, libraryPath, libraryModule } = PATTERNS[family];
   const path = pathOf(frame) || (frame.package ?? '');
   const module = frame.module ?? '';
   if (plumbingModule?.test(module) || plumbingPath?.test(path)) return 'plumbing';
+  if (plumbingFunction?.test(frame.function ?? '')) return 'plumbing';
   return libraryModule?.test(module) || libraryPath?.test(path) ? 'library' : 'unknown';
 }

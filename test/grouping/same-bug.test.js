@@ -138,3 +138,16 @@ test.each([
 ])('one issue for %s', (_, first, second) => {
   expect(shareIssue(first, second)).toBe(true);
 });
+
+test('a Rust stack stays the same under another compiler and C library', () => {
+  const own = at('/build/src/main.rs', 'shop::find_order', { in_app: true });
+  const unplaced = (name) => ({ function: name, in_app: true });
+  const first = [
+    at('./csu/../csu/libc-start.c', '__libc_start_main_impl', { in_app: true }),
+    at('/rustc/5980761/library/std/src/rt.rs', 'std::rt::lang_start'),
+    unplaced('at /rustc/5980761/library/std/src/panic.rs:359:14'),
+    own,
+  ];
+  const second = [unplaced('__libc_start_main'), unplaced('at /rustc/4d91de4/library/std/src/panic.rs:358:14'), own];
+  expect(sameStack('native', first, second)).toBe(true);
+});
