@@ -106,8 +106,6 @@ export function readEventLines(
   const select = sql`SELECT ${lineOf(shape)} FROM (SELECT * FROM events e WHERE ${where} ORDER BY received_at, id OFFSET 0) e`;
   const copy = `COPY (${withLiterals(select)}) TO STDOUT (FORMAT csv, DELIMITER '${SEPARATOR}', QUOTE e'\\x01')`;
   return db.session(async (session) => {
-    // A sort would hold every event on the server's disk before the first is sent.
-    await session.run(sql`SET enable_sort = off`);
     const lines = session.client.query(copyTo(copy));
     session.client.on('error', (error) => lines.destroy(error));
     await read(lines);

@@ -101,15 +101,17 @@ test('logs are read however they were saved, joined or cut', async () => {
       gzipSync(log([row('', {}, few), row('', {}, few)], few)),
     ]),
     empty: '',
+    'quoted.tsv': log([row('quoted')]).replace(/[^\t\n]+/g, '"$&"'),
     'spaces.log': log([row('spaces').replaceAll('\t', '   ')]),
     'unpacked.gz': log([`${row('extra')}\tmore`, row('short', {}, FIELDS.slice(0, 15))]).trimEnd(),
   });
-  expect(await run()).toMatchObject({ status: 0, stdout: expect.stringContaining('7 rows in 5 files: 7 new') });
+  expect(await run()).toMatchObject({ status: 0, stdout: expect.stringContaining('8 rows in 6 files: 8 new') });
   expect((await events()).map(({ data }) => data.contexts.cloudfront)).toMatchObject([
     { 'sc-range-end': '9' },
     { 'x-edge-request-id': 'first' },
     { 'cs-uri-stem': '/cart' },
     { 'cs-uri-stem': '/cart' },
+    { 'x-edge-request-id': 'quoted' },
     { 'x-edge-request-id': 'spaces' },
     { 'column-34': 'more' },
     { 'x-edge-request-id': 'short', 'time-taken': null },
@@ -119,7 +121,7 @@ test('logs are read however they were saved, joined or cut', async () => {
 test('bad lines and files are named, the rest goes in, and the status says so', async () => {
   const bad = ['oops', row('d', { date: '2019-02-30' }), row('s', { 'sc-status': 'x' }), 'y'.repeat(300_000)];
   const { run } = await importing({
-    'a.log': log([row('before'), ...bad, row('after')]),
+    'a.log': log([row('before'), ...bad, row('after'), row('shifted', { 'cs(User-Agent)': 'a\tb' })]),
     'b.gz': gzipSync(log([row('cut')])).subarray(0, 40),
     'c.log': row('headless'),
     'd.log': Buffer.from(`\ufeff${log([])}`.trimEnd(), 'utf16le'),
@@ -127,13 +129,14 @@ test('bad lines and files are named, the rest goes in, and the status says so', 
   const { status, stdout, stderr } = await run();
   expect([status, stdout]).toEqual([
     1,
-    'Read 2 rows in 4 files: 2 new, 0 already imported, 7 bad lines, 1 unreadable file.\n',
+    'Read 2 rows in 4 files: 2 new, 0 already imported, 8 bad lines, 1 unreadable file.\n',
   ]);
   for (const problem of [
     /a.log:4: .*columns/,
     /a.log:5: the date/,
     /a.log:6: sc-status/,
     /a.log:7: .*longer/,
+    /a.log:9: .*line up/,
     /b.gz:1: .*gzip/,
     /c.log:1: .*#Fields/,
     /d.log:1: .*UTF-8/,

@@ -9,6 +9,7 @@ const MOST_FIELDS = 200;
 
 const CASED_FIELDS = [COOKIE, QUERY, REFERER, 'cs(Host)', 'cs(User-Agent)', 'DistributionId'];
 const FIELDS_LINE = /^#\s*Fields\s*:/i;
+const PROTOCOL = /^(?:http|ws|grpc)s?$/i;
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const TIME = /^(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?$/;
 
@@ -57,8 +58,10 @@ export class LogParser {
   constructor(private readonly isWanted: StatusTest) {}
 
   /** A row, `other` for one of another status, or nothing for a line that is no row. Throws if the line is bad. */
-  read(line: string, lineNumber: number): LogRow | 'other' | undefined {
-    if (line.length > MAX_LINE_LENGTH) throw new UserError(`the line is longer than ${MAX_LINE_LENGTH} characters`);
+  read(written: string, lineNumber: number): LogRow | 'other' | undefined {
+    if (written.length > MAX_LINE_LENGTH) throw new UserError(`the line is longer than ${MAX_LINE_LENGTH} characters`);
+    // CloudFront encodes quotes, so bare ones are a spreadsheet's, put around each cell.
+    const line = written[0] === '"' ? written.replaceAll('"', '') : written;
     if (line.includes('\0') && this.#fields.length === 0)
       throw new UserError('this is not UTF-8 text, plain or gzipped');
     const trimmed = line.trim();
@@ -103,6 +106,12 @@ export class LogParser {
     const values: LogRow['values'] = new Map(this.#fields.map((name) => [name, null]));
     for (const [index, cell] of cells.entries()) {
       if (cell !== '' && cell !== '-') values.set(this.#fields[index] ?? `column-${index + 1}`, cell);
+    }
+    // Columns may be added or missing at the end only. Shifted ones would put cookies where nothing masks them.
+    if (cells.length !== this.#fields.length && !PROTOCOL.test(values.get('cs-protocol') ?? 'https')) {
+      throw new UserError(
+        `the line's ${cells.length} columns do not line up with the ${this.#fields.length} of #Fields`,
+      );
     }
     return values;
   }
