@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs Debian packages for their programs alone: no Postgres cluster is made, and no new service runs or is enabled.
+# Installs Debian packages for their programs alone: no cluster is made, and no Postgres or Redis service is enabled.
 set -eu
 
 no_cluster=/etc/postgresql-common/createcluster.d/errata-install.conf
