@@ -1,8 +1,9 @@
 import { NotFoundError } from '../base/errors.ts';
 import { openAttachment } from '../blobs/attachments.ts';
-import { type EventFilter, listIssueEvents, neighbourIds } from '../db/api-queries.ts';
+import { type EventFilter, listIssueEvents } from '../db/api-queries.ts';
 import { attachmentsOfEvent, type StoredAttachment } from '../db/attachments.ts';
 import { findEvent, type StoredEvent } from '../db/events.ts';
+import { neighboursOf } from '../db/page-queries.ts';
 import { getProject } from '../db/projects.ts';
 import { parseEventId } from '../event/event-id.ts';
 import { parseSearch } from '../settings/search-query.ts';
@@ -33,7 +34,7 @@ async function readable(call: Call, event: StoredEvent): Promise<StoredEvent> {
 }
 
 async function eventDetails(call: Call, event: StoredEvent): Promise<object> {
-  const { previous, next } = await neighbourIds(call.db, event);
+  const { previous, next } = await neighboursOf(call.db, event);
   return { ...eventJson(await readable(call, event)), previousEventID: previous, nextEventID: next };
 }
 

@@ -1,12 +1,13 @@
 import { DAY, floorTo, HOUR, SECOND } from '../base/time.ts';
-import { issueFigures } from '../db/api-queries.ts';
+import { countComments } from '../db/api-queries.ts';
+import { issueCounts } from '../db/charts.ts';
 import type { Issue } from '../db/issues.ts';
 import { listProjects } from '../db/projects.ts';
 import { projectSummary } from './organization.ts';
 import type { Call } from './route.ts';
 
 const CHARTS = { '24h': { step: HOUR, points: 24 }, '14d': { step: DAY, points: 14 } };
-export type Chart = keyof typeof CHARTS;
+type Chart = keyof typeof CHARTS;
 
 function statusDetails(issue: Issue): object {
   if (issue.resolution === 'release') return { inRelease: issue.resolution_release };
@@ -34,16 +35,14 @@ export async function issuesJson(call: Call, issues: Issue[], chart: Chart = '24
   const { step, points } = CHARTS[chart];
   const since = floorTo(step, Date.now()) - (points - 1) * step;
   const ids = issues.map((issue) => issue.id);
-  const figures = new Map(
-    (await issueFigures(call.db, ids, new Date(since), step / SECOND)).map((row) => [row.id, row]),
-  );
+  const counts = await issueCounts(call.db, ids, { start: new Date(since), stepMs: step, steps: points });
+  const comments = await countComments(call.db, ids);
   const projects = new Map((await listProjects(call.db)).map((project) => [project.id, projectSummary(project)]));
 
   return issues.map((issue) => {
-    const { comments, counts } = figures.get(issue.id) ?? {};
     const series = Array.from({ length: points }, (_, point) => [
       (since + point * step) / SECOND,
-      counts?.[point] ?? 0,
+      counts.get(issue.id)?.[point] ?? 0,
     ]);
     return {
       id: String(issue.id),
@@ -63,7 +62,7 @@ export async function issuesJson(call: Call, issues: Issue[], chart: Chart = '24
       issueType: 'error',
       issueCategory: 'error',
       metadata: metadata(issue),
-      numComments: comments,
+      numComments: comments.get(issue.id) ?? 0,
       count: String(issue.times_seen),
       userCount: issue.users_seen,
       firstSeen: issue.first_seen,

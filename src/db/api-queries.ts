@@ -1,4 +1,3 @@
-// What the API shows beside issues and events. Each function is one query, however many rows it serves.
 import { UserError } from '../base/errors.ts';
 import type { Term } from '../settings/search-query.ts';
 import { type Db, join, raw, type Sql, sql } from './database.ts';
@@ -6,20 +5,10 @@ import { type StoredEvent, selectEvents } from './events.ts';
 import type { StoredReport } from './reports.ts';
 import { escapeLike, matches } from './search.ts';
 
-export interface IssueFigures {
-  id: number;
-  comments: number;
-  /** Events by the number of the period since `since`. */
-  counts: Record<number, number> | null;
-}
-
-export function issueFigures(db: Db, ids: number[], since: Date, periodSeconds: number): Promise<IssueFigures[]> {
-  return db.rows(sql`
-    SELECT id, (SELECT count(*) FROM issue_activity WHERE issue_id = i.id AND type = 'comment') AS comments,
-      (SELECT json_object_agg(period, count) FROM (
-        SELECT floor(date_part('epoch', hour - ${since}) / ${periodSeconds})::int AS period, sum(count) AS count
-        FROM hourly_counts WHERE issue_id = i.id AND hour >= ${since} GROUP BY 1) periods) AS counts
-    FROM unnest(${ids}::bigint[]) i (id)`);
+export async function countComments(db: Db, issueIds: number[]): Promise<Map<number, number>> {
+  const rows = await db.rows<{ issue_id: number; count: number }>(sql`
+    SELECT issue_id, count(*) FROM issue_activity WHERE issue_id = ANY(${issueIds}::bigint[]) AND type = 'comment' GROUP BY 1`);
+  return new Map(rows.map(({ issue_id, count }) => [issue_id, count]));
 }
 
 function eventCondition(term: Term): Sql {
@@ -54,19 +43,6 @@ export async function listIssueEvents(
     ${order} LIMIT ${limit} OFFSET ${offset}`);
   // `+ 0` keeps the planner from reading the whole issue in order.
   return selectEvents(db, sql`WHERE events.event_id = ANY(${eventIds}::uuid[]) AND issue_id + 0 = ${issueId} ${order}`);
-}
-
-/** The ids of the issue's events just before and after this one. */
-export function neighbourIds(db: Db, event: StoredEvent): Promise<{ previous: string | null; next: string | null }> {
-  const nearest = (side: '<' | '>'): Sql => {
-    const direction = raw(side === '<' ? 'DESC' : 'ASC');
-    return sql`(
-      SELECT replace(event_id::text, '-', '') FROM events
-      WHERE issue_id = ${event.issue_id} AND timestamp ${raw(side)}= ${event.timestamp}
-        AND (timestamp, id) ${raw(side)} (${event.timestamp}, ${event.id})
-      ORDER BY timestamp ${direction}, id ${direction} LIMIT 1)`;
-  };
-  return db.one(sql`SELECT ${nearest('<')} AS previous, ${nearest('>')} AS next`);
 }
 
 /** Without its issue, which a token that only writes may not see. */

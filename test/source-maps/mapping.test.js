@@ -71,6 +71,14 @@ describe('a mapped frame', () => {
   });
 });
 
+test('of a very long chain of causes, the last thousand frames are mapped', async () => {
+  await upload(api, project, FILES, { debugId });
+  const sent = crash(code, { debugId });
+  const cause = { type: 'Error', stacktrace: { frames: Array(250).fill(framesOf(sent).at(-1)) } };
+  const { values } = (await stored({ ...sent, exception: { values: Array(5).fill(cause) } })).exception;
+  expect(values.map((value) => 'raw_stacktrace' in value)).toEqual([false, true, true, true, true]);
+});
+
 describe('a map is found', () => {
   const inline = minify(CART, { sourcemap: 'inline' }).code;
   test.each([

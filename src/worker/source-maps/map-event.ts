@@ -21,6 +21,8 @@ interface MappedStack {
 }
 
 const MAX_FAULTS = 10;
+/** Source context makes a frame up to twenty times larger. */
+const MAX_FRAMES = 1000;
 
 /** The frames that a map could place, by their script's URL. */
 function framesByScript(frames: Frame[], platform: string): Map<string, Frame[]> {
@@ -117,11 +119,21 @@ async function mapStack(event: SentryEvent, frames: Frame[], mapper: Mapper): Pr
   }
 }
 
+/** The last exception is the one that was thrown, so it is the last to be left out. */
+function ownersToMap(event: SentryEvent): StackOwner[] {
+  let room = MAX_FRAMES;
+  const exceptions = event.exception?.values ?? [];
+  return [...exceptions.toReversed(), ...stackOwners(event).slice(exceptions.length)].filter(({ stacktrace }) => {
+    room -= stacktrace?.frames.length ?? 0;
+    return stacktrace && room >= 0;
+  });
+}
+
 /** The event with its frames mapped and its map faults listed anew, or undefined if that changes nothing. */
 export async function mapEvent(event: SentryEvent, mapper: Mapper): Promise<SentryEvent | undefined> {
   const mappedFrames = new Map<StackOwner, Frame[]>();
   const faults = new Map<string, EventError>();
-  const owners = stackOwners(event);
+  const owners = ownersToMap(event);
   const stacks = await Promise.all(
     owners.map(({ stacktrace }) => stacktrace && mapStack(event, stacktrace.frames, mapper)),
   );
