@@ -3,7 +3,10 @@ import helmet from 'helmet';
 import { packagePath } from '../base/package.ts';
 import type { Services } from '../services.ts';
 import { addAccountPages } from './pages/account.tsx';
+import { addAlertPages } from './pages/alerts.tsx';
 import { addErrorPages } from './pages/errors.tsx';
+import { addExportPages } from './pages/export.tsx';
+import { addGithubPages } from './pages/github.tsx';
 import { addIssuePages } from './pages/issue.tsx';
 import { addIssueList } from './pages/issue-list.tsx';
 import { addKeyPages } from './pages/keys.tsx';
@@ -11,6 +14,7 @@ import { addProjectPages } from './pages/projects.tsx';
 import { addReleasePages } from './pages/releases.tsx';
 import { addSettingsPages } from './pages/settings.tsx';
 import { addSystemPages } from './pages/system.tsx';
+import { addTokenPages } from './pages/tokens.tsx';
 import { addUserPages } from './pages/users.tsx';
 import { Site } from './site.ts';
 import { addTriage } from './triage.ts';
@@ -24,8 +28,12 @@ const PAGES = [
   addProjectPages,
   addSettingsPages,
   addKeyPages,
+  addAlertPages,
+  addGithubPages,
+  addExportPages,
   addUserPages,
   addSystemPages,
+  addTokenPages,
 ];
 
 const securityHeaders = helmet({

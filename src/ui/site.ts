@@ -89,7 +89,7 @@ export class Site {
 }
 
 function requireAccess(visit: Visit, access: Access): void {
-  if (access !== 'anyone' && visit.user.role !== 'admin' && access === 'admin') {
-    throw new Refused(403, 'Only an admin can do this');
-  }
+  if (access === 'anyone') return;
+  const { role } = visit.user;
+  if (access === 'admin' && role !== 'admin') throw new Refused(403, 'Only an admin can do this');
 }

@@ -2,13 +2,14 @@ import type { VNode } from 'preact';
 import { SECOND } from '../../base/time.ts';
 import type { StoredAttachment } from '../../db/attachments.ts';
 import { asText } from '../../event/text.ts';
-import type { Breadcrumb, EventError, HttpRequest, SentryEvent } from '../../event/types.ts';
+import type { Breadcrumb, HttpRequest, SentryEvent } from '../../event/types.ts';
 import { isObject } from '../../protocol/json.ts';
 import { formatBytes } from '../../settings/values.ts';
+import { isMapFault } from '../../worker/source-maps/faults.ts';
 import { counted, tagName } from '../format.ts';
-import { Link, OutsideLink, Section, Table, Time } from '../parts/basics.tsx';
+import { Fold, Link, OutsideLink, Section, Table, Time } from '../parts/basics.tsx';
 import { tagSearchPath } from '../paths.ts';
-import { Fold, FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
+import { FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
 
 const LATEST_CRUMBS = 10;
 
@@ -77,21 +78,19 @@ function Contexts({ event }: { event: SentryEvent }): VNode | null {
   );
 }
 
-const isAboutMap = (error: EventError): boolean => error.type.startsWith('js_');
-
 export function MissingMaps({ event }: { event: SentryEvent }): VNode | null {
-  const errors = event.errors?.filter(isAboutMap);
+  const errors = event.errors?.filter(isMapFault);
   if (!errors?.length) return null;
   return (
-    <div class="message">
-      <b>Some frames have no usable source map.</b> Upload it, and this page becomes readable.
-      <ul>
-        {errors.map(({ name, reason, type }) => (
-          <li>
-            <code>{name}</code>: {reason ?? type}
-          </li>
-        ))}
-      </ul>
+    <div class="maps">
+      <Fold title={`${counted(errors.length, 'script')} without a usable source map`} open={errors.length <= 3}>
+        <ul>
+          {errors.map(({ name, reason }) => (
+            <li>{reason ?? name}</li>
+          ))}
+        </ul>
+        <p>A map that is uploaded later still makes this page readable.</p>
+      </Fold>
     </div>
   );
 }
@@ -105,7 +104,7 @@ interface Props {
 
 /** All of an event but its stack traces. */
 export function EventDetails({ event, tags, attachments, project }: Props): VNode {
-  const repairs = event.errors?.filter((error) => !isAboutMap(error)) ?? [];
+  const repairs = event.errors?.filter((error) => !isMapFault(error)) ?? [];
   return (
     <>
       {event.csp && (
@@ -138,7 +137,6 @@ export function EventDetails({ event, tags, attachments, project }: Props): VNod
         <Section title="Attachments">
           <Table
             rows={attachments}
-            none=""
             columns={{
               File: (file) => <Link to={`/attachments/${file.id}`}>{file.name || 'unnamed'}</Link>,
               Type: (file) => file.content_type,

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { asText, cut } from '../../event/text.ts';
 import type { Json } from '../../event/types.ts';
-import type { Parent } from '../parts/basics.tsx';
+import { Fold } from '../parts/basics.tsx';
 
 const LONGEST_TEXT = 400;
 const LONGEST_STRUCTURE = 140;
@@ -40,15 +40,6 @@ export function Pairs({ of }: { of: object | undefined }): VNode | null {
         </>
       ))}
     </dl>
-  );
-}
-
-export function Fold({ title, open, children }: Parent & { title: string; open?: boolean }): VNode {
-  return (
-    <details class="fold" open={open}>
-      <summary>{title}</summary>
-      {children}
-    </details>
   );
 }
 

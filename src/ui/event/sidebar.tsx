@@ -6,14 +6,15 @@ import type { Db } from '../../db/database.ts';
 import { listHashes } from '../../db/hashes.ts';
 import type { Issue } from '../../db/issues.ts';
 import { releasesOfIssue } from '../../db/page-queries.ts';
+import { listReports } from '../../db/reports.ts';
 import { summarizeTags, type TagSummary } from '../../db/tags.ts';
 import type { GroupingHash } from '../../grouping/group.ts';
 import { counted, sum, tagName, whole } from '../format.ts';
-import { Figures, Link, OutsideLink, Section, Time } from '../parts/basics.tsx';
+import { Figures, Fold, Link, OutsideLink, Section, Time } from '../parts/basics.tsx';
 import { BarChart } from '../parts/chart.tsx';
 import { Form, useTyped } from '../parts/forms.tsx';
+import { UserReports } from '../parts/reports.tsx';
 import { eventPath, issuePath, releasePath, tagSearchPath } from '../paths.ts';
-import { Fold } from './pairs.tsx';
 
 /** Each repeats a part of the tag before it. */
 const REDUNDANT_TAGS = ['browser.name', 'os.name', 'runtime.name'];
@@ -100,7 +101,13 @@ function Grouping({ hashes }: { hashes: GroupingHash[] }): VNode {
     <Section title="Grouped by">
       {hashes.map(({ source, parts, hash, version }, index) => (
         <Fold title={GROUPED_BY[source] ?? `The same ${source}`} open={index === 0 && parts.length < 12}>
-          <pre title={`Hash ${hash}, rules version ${version}`}>{parts.join('\n')}</pre>
+          <ul class="hashed" title={`Hash ${hash}, rules version ${version}`}>
+            {parts.map((part) => (
+              <li>
+                <code>{part}</code>
+              </li>
+            ))}
+          </ul>
         </Fold>
       ))}
     </Section>
@@ -127,11 +134,12 @@ export async function issueSidebar(db: Db, issue: Issue, project: string): Promi
       </Section>
     );
   };
-  const [tags, releases, activity, hashes, ...charts] = await Promise.all([
+  const [tags, releases, activity, hashes, reports, ...charts] = await Promise.all([
     summarizeTags(db, issue.id),
     releasesOfIssue(db, issue),
     listActivity(db, issue.id),
     listHashes(db, issue.id),
+    listReports(db, { projectId: issue.project_id, issueId: issue.id }),
     chart('Last 24 hours', 24, HOUR),
     chart('Last 30 days', 30, DAY),
   ]);
@@ -146,6 +154,7 @@ export async function issueSidebar(db: Db, issue: Issue, project: string): Promi
         }}
       />
       {charts}
+      <UserReports reports={reports} />
       <Section title="Common tags">
         <div class="shares">
           {tags

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { frameLocation, tracesOf } from '../../event/trace-text.ts';
 import type { Frame, Mechanism, SentryEvent } from '../../event/types.ts';
 import { counted } from '../format.ts';
-import { Badge, Section } from '../parts/basics.tsx';
+import { Badge, Fold, Section } from '../parts/basics.tsx';
 import { Title } from '../parts/issues.tsx';
-import { Fold, FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
+import { FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
 
 /** A deep recursion would otherwise push all else off the page. */
 const MOST_OPEN_FRAMES = 10;

@@ -98,7 +98,6 @@ function showAccount({ user }: Visit): VNode {
       <Section title="Keyboard shortcuts">
         <Table
           rows={[...SHORTCUTS]}
-          none=""
           columns={{ Does: ([, does]) => does, Keys: ([keys]) => keys.split(' ').map((key) => <kbd>{key}</kbd>) }}
         />
       </Section>

@@ -8,10 +8,10 @@ import { eventOfIssue, findEvent, type StoredEvent } from '../../db/events.ts';
 import { findIssue, type Issue } from '../../db/issues.ts';
 import { neighboursOf } from '../../db/page-queries.ts';
 import { getProject, type Project } from '../../db/projects.ts';
-import { listReports } from '../../db/reports.ts';
 import { parseEventId } from '../../event/event-id.ts';
 import { stringifyJson } from '../../protocol/json.ts';
 import { parseWholeNumber } from '../../settings/values.ts';
+import { mapForDisplay } from '../../worker/source-maps/late.ts';
 import { EventDetails, MissingMaps } from '../event/details.tsx';
 import { issueMarkdown } from '../event/markdown.ts';
 import { issueSidebar } from '../event/sidebar.tsx';
@@ -21,7 +21,6 @@ import { Empty, Link, Time } from '../parts/basics.tsx';
 import { Form } from '../parts/forms.tsx';
 import { LevelMark, Marks, Title } from '../parts/issues.tsx';
 import { Page } from '../parts/layout.tsx';
-import { UserReports } from '../parts/reports.tsx';
 import { TriageButtons } from '../parts/triage-buttons.tsx';
 import { eventPath, withQuery } from '../paths.ts';
 import type { Site } from '../site.ts';
@@ -85,7 +84,7 @@ async function eventView(visit: Visit, issue: Issue, project: Project, event: St
   const [{ previous, next }, attachments, data] = await Promise.all([
     neighboursOf(db, event),
     attachmentsOfEvent(db, project.id, event.event_id),
-    event.data,
+    mapForDisplay(services, project.id, event.data),
   ]);
   const path = eventPath(issue, event.event_id);
   const step = (caption: string, to: string | null, shortcut?: string): VNode =>
@@ -134,10 +133,9 @@ async function showIssue(visit: Visit): Promise<VNode> {
   const [project, asked] = await Promise.all([getProject(db, issue.project_id), namedEvent(visit, issue)]);
   // An alert's link outlives its event, and should still lead to the failing line.
   const event = asked ?? (await eventOfIssue(db, issue.id, 'latest'));
-  const [main, sidebar, reports] = await Promise.all([
+  const [main, sidebar] = await Promise.all([
     event && eventView(visit, issue, project, event),
     issueSidebar(db, issue, project.slug),
-    listReports(db, { projectId: project.id, issueId: issue.id }),
   ]);
   return (
     <Page title={`${issue.short_id} ${issue.title}`}>
@@ -152,7 +150,6 @@ async function showIssue(visit: Visit): Promise<VNode> {
               They were older than the project keeps events.
             </Empty>
           )}
-          <UserReports reports={reports} />
         </div>
         {sidebar}
       </div>

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { addKey, changeKey, dsnOf, listKeys } from '../../db/keys.ts';
-import { Fold } from '../event/pairs.tsx';
-import { Badge, Copyable, Section } from '../parts/basics.tsx';
+import { Badge, Copyable, Fold, Section } from '../parts/basics.tsx';
 import { Action, Field, Form, Submit } from '../parts/forms.tsx';
 import { namedProject, ProjectPage } from '../parts/project-page.tsx';
 import { projectPath } from '../paths.ts';

@@ -6,6 +6,7 @@ import { outcomeTotals } from '../../db/outcomes.ts';
 import { createProject, listProjects, type Project } from '../../db/projects.ts';
 import { listReports } from '../../db/reports.ts';
 import type { Outcome } from '../../event/outcomes.ts';
+import { parseChoice } from '../../settings/values.ts';
 import { sum, whole } from '../format.ts';
 import { Link, Section, Table, Time } from '../parts/basics.tsx';
 import { BarChart } from '../parts/chart.tsx';
@@ -69,15 +70,12 @@ const MEANINGS: Record<Outcome, string> = {
   client_discard: 'The SDK dropped it before sending',
 };
 
-const RANGES = new Map([
-  ['24 hours', [24, HOUR]],
-  ['7 days', [42, 4 * HOUR]],
-  ['30 days', [30, DAY]],
-]);
+const RANGES = { '24h': [24, HOUR], '7d': [42, 4 * HOUR], '30d': [30, DAY] } as const;
+const RANGE_NAMES = Object.keys(RANGES) as (keyof typeof RANGES)[];
 
-async function outcomes(visit: Visit, project: Project): Promise<VNode> {
-  const range = RANGES.has(visit.query('range')) ? visit.query('range') : '24 hours';
-  const [steps = 0, stepMs = 0] = RANGES.get(range) ?? [];
+async function outcomeChart(visit: Visit, project: Project): Promise<VNode> {
+  const range = parseChoice(visit.query('range') || '24h', RANGE_NAMES);
+  const [steps, stepMs] = RANGES[range];
   const period = lastSteps(steps, stepMs);
   const [counts, totals] = await Promise.all([
     outcomeCounts(visit.db, project.id, period),
@@ -86,7 +84,7 @@ async function outcomes(visit: Visit, project: Project): Promise<VNode> {
   const order = Object.keys(MEANINGS);
   const switcher = (
     <nav class="switcher" aria-label="Period">
-      {[...RANGES.keys()].map((name) => (
+      {RANGE_NAMES.map((name) => (
         <Link to={withQuery(projectPath(project), { range: name })} current={name === range}>
           {name}
         </Link>
@@ -120,8 +118,8 @@ async function showProject(visit: Visit): Promise<VNode> {
   const project = await namedProject(visit);
   const [key, chart, reports] = await Promise.all([
     firstActiveKey(db, project.id),
-    outcomes(visit, project),
-    listReports(db, { projectId: project.id }, { limit: 10, offset: 0 }),
+    outcomeChart(visit, project),
+    listReports(db, { projectId: project.id }),
   ]);
   return (
     <ProjectPage project={project} title="Overview">

@@ -2,6 +2,8 @@ import type { VNode } from 'preact';
 import { NotFoundError } from '../../base/errors.ts';
 import { issuesOfRelease, releaseSummaries, releaseSummary } from '../../db/page-queries.ts';
 import { listProjects } from '../../db/projects.ts';
+import { listCommits } from '../../db/release-commits.ts';
+import { listDeploys } from '../../db/release-details.ts';
 import { parseWholeNumber } from '../../settings/values.ts';
 import { counted, whole } from '../format.ts';
 import { Badge, Link, OutsideLink, Pager, Section, Table, Time } from '../parts/basics.tsx';
@@ -68,6 +70,12 @@ async function showRelease(visit: Visit): Promise<VNode> {
       </Section>
     );
   };
+  const [commits, deploys, ...sections] = await Promise.all([
+    listCommits(db, [release.id]),
+    listDeploys(db, [release.id]),
+    section('new', release.new_issues),
+    section('regressed', release.regressed_issues),
+  ]);
   return (
     <Page title={release.version}>
       <h1>{release.version}</h1>
@@ -82,7 +90,30 @@ async function showRelease(visit: Visit): Promise<VNode> {
           All issues seen in it
         </Link>
       </div>
-      {await Promise.all([section('new', release.new_issues), section('regressed', release.regressed_issues)])}
+      {sections}
+      <Section title="Deploys">
+        <Table
+          rows={deploys}
+          columns={{
+            Environment: (deploy) => deploy.environment,
+            Name: (deploy) => <OutsideLink url={deploy.url}>{deploy.name}</OutsideLink>,
+            Finished: (deploy) => <Time at={deploy.finished_at} />,
+          }}
+          none="None. Record one with: sentry-cli deploys new"
+        />
+      </Section>
+      <Section title="Commits">
+        <Table
+          rows={commits}
+          columns={{
+            Message: (commit) => commit.message?.split('\n', 1)[0],
+            Commit: (commit) => <code>{commit.commit_id.slice(0, 12)}</code>,
+            Author: (commit) => commit.author_name,
+            Committed: (commit) => <Time at={commit.committed_at} />,
+          }}
+          none="None. Send them with: sentry-cli releases set-commits"
+        />
+      </Section>
     </Page>
   );
 }

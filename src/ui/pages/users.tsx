@@ -40,7 +40,6 @@ async function showUsers(visit: Visit, made?: { email: string; password: string 
       {made && <ShownOnce what={`the password of ${made.email}`} secret={made.password} />}
       <Table
         rows={await listUsers(visit.db)}
-        none=""
         columns={{
           Email: (user) => user.email,
           Role: (user) => <Badge kind={user.role} />,

@@ -84,7 +84,7 @@ export function Copyable({ text }: { text: string }): VNode {
 interface TableProps<Row> {
   rows: Row[];
   /** Shown in place of a table without rows. */
-  none: string;
+  none?: string;
   columns: Record<string, (row: Row) => ComponentChildren>;
 }
 
@@ -157,5 +157,14 @@ export function ShownOnce({ what, secret }: { what: string; secret: string }): V
       <p>Copy {what} now. It is not shown again.</p>
       <Copyable text={secret} />
     </div>
+  );
+}
+
+export function Fold({ title, open, children }: Parent & { title: string; open?: boolean }): VNode {
+  return (
+    <details class="fold" open={open}>
+      <summary>{title}</summary>
+      {children}
+    </details>
   );
 }

@@ -6,13 +6,15 @@ import { Time } from './basics.tsx';
 const HEIGHT = 100;
 const STEP = 10;
 const BAR = 8;
+/** A sparkline's least scale, so that a lone event does not look like a spike. */
+const QUIET_HOUR = 5;
 /** One event beside a million must still be seen. */
 const heightOf = (count: number, most: number, least: number): number =>
   count && Math.max(least, Math.round((HEIGHT * count) / most));
 
 /** One path for all bars, as a list has fifty of these. */
 export function Sparkline({ counts = [], steps }: { counts?: number[]; steps: number }): VNode {
-  const most = Math.max(...counts);
+  const most = Math.max(...counts, QUIET_HOUR);
   const bars = counts.map((count, step) =>
     count ? `M${step * STEP} ${HEIGHT}v-${heightOf(count, most, 12)}h${BAR}V${HEIGHT}z` : '',
   );

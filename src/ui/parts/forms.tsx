@@ -45,7 +45,7 @@ export function Submit({ children }: Parent): VNode {
 /** What was typed into a form that came back with a mistake. */
 export function useTyped(name: string): string[] | undefined {
   const visit = useVisit();
-  return visit.error && visit.request.body?.[name] !== undefined ? visit.fields(name) : undefined;
+  return visit.error && visit.request.method === 'POST' ? visit.fields(name) : undefined;
 }
 
 interface FieldProps {

@@ -11,7 +11,7 @@ export function ProjectPage({ project, title, children }: Parent & { project: Pr
   const pages = {
     Overview: '',
     ...(useVisit().isAdmin && { Settings: 'settings/', Keys: 'keys/', Alerts: 'alerts/', GitHub: 'github/' }),
-    'Export and import': 'export/',
+    Export: 'export/',
   };
   const links = Object.fromEntries(Object.entries(pages).map(([name, page]) => [name, projectPath(project, page)]));
   return (
