@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { sign } from '@octokit/webhooks-methods';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createToken } from '../../dist/db/tokens.js';
+import { startErrata } from '../support/errata.js';
+import { errorEvent, newId } from '../support/events.js';
+import { waitFor } from '../support/wait.js';
+import { loggedIn } from './client.js';
+
+let errata;
+let admin;
+const hook = createServer((request, response) => request.resume().on('end', () => response.end()));
+beforeAll(async () => {
+  await once(hook.listen(0, '127.0.0.1'), 'listening');
+  errata = await startErrata({ env: { ERRATA_ALERT_ALLOW: '127.0.0.1' } });
+  admin = await loggedIn(errata, 'admin@example.com');
+});
+afterAll(() => errata.stop().then(() => hook.close()));
+
+const textOf = async (path) => (await admin.get(path)).text;
+
+test('an alert is added, tested, shows its deliveries, and is removed', async () => {
+  const { slug, store } = await errata.project();
+  const path = `/projects/${slug}/alerts`;
+  const fields = { channel: 'webhook', target: `http://127.0.0.1:${hook.address().port}/hook`, spike: '100/5m' };
+  expect(await admin.post(path, fields)).toMatchObject({
+    status: 400,
+    text: expect.stringContaining(`value="${fields.target}"`),
+  });
+  const added = await admin.post(path, { ...fields, on: 'new' });
+  const [{ id, secret, triggers }] = await errata.query('SELECT * FROM internal.alerts');
+  expect(triggers).toEqual(['new']);
+  expect(added.text).toContain(secret);
+
+  await admin.post(`${path}/${id}/test`);
+  const listing = await textOf(path);
+  expect(listing).toContain('The test was delivered');
+  expect(listing).not.toContain(secret);
+  const { issue_id } = await store(errorEvent('Alerted'));
+  await waitFor(async () => (await textOf(`${path}/${id}`)).match(/badge sent/g).length === 2);
+  expect(await textOf(`${path}/${id}`)).toContain(`href="/issues/${issue_id}/"`);
+
+  expect((await admin.get(`/projects/default/alerts/${id}`)).status).toBe(404);
+  await admin.post(`${path}/${id}/remove`);
+  expect(await textOf(path)).toContain('No alerts');
+});
+
+test("a push is listed, is linked from the issue's activity, and can be retried once it has failed", async () => {
+  const { slug, store } = await errata.project({ 'github-secret': 'hush' });
+  const { issue_id } = await store(errorEvent('Fixed'));
+  const url = `https://github.com/acme/shop/commit/${'a'.repeat(40)}`;
+  const body = JSON.stringify({
+    ref: 'refs/heads/main',
+    repository: { full_name: 'acme/shop', default_branch: 'main' },
+    commits: [{ id: 'a'.repeat(40), message: `fixes ${slug}-1`, url }],
+  });
+  const headers = {
+    'Content-Type': 'application/json',
+    'X-GitHub-Event': 'push',
+    'X-GitHub-Delivery': newId(),
+    'X-Hub-Signature-256': await sign('hush', body),
+  };
+  await fetch(`${errata.url}/hooks/github/${slug}`, { method: 'POST', body, headers });
+  const path = `/projects/${slug}/github`;
+  await waitFor(async () => (await textOf(path)).includes('badge done'));
+  expect(await textOf(`/issues/${issue_id}`)).toContain(`href="${url}"`);
+
+  await errata.query("UPDATE internal.github_deliveries SET state = 'failed'");
+  await admin.post(/action="([^"]+retry)"/.exec(await textOf(path))[1]);
+  expect(await textOf(path)).not.toContain('badge failed');
+});
+
+test('events download as CSV, again and again, and a mistake comes back to the form', async () => {
+  const { slug, store } = await errata.project();
+  await store(errorEvent('Exported', { request: { url: 'https://example.com/?foo=1&bar=2' } }));
+  const path = `/projects/${slug}/export`;
+  for (const _ of [1, 2, 3]) {
+    const { headers, text } = await admin.post(path, { format: 'csv', queryParams: 'bar,foo' });
+    expect(headers.get('content-disposition')).toBe(`attachment; filename=${slug}-events.csv`);
+    expect(text).toMatch(/,bar,foo\n.*ExportedError.*,2,1\n$/);
+  }
+  expect(await admin.post(path, { since: 'lately' })).toMatchObject({
+    status: 400,
+    text: expect.stringContaining('since: '),
+  });
+});
+
+test('the issue page names the source map that is missing, and is readable once it is uploaded', async () => {
+  const frames = [{ abs_path: 'https://example.com/app.js', function: 'a', lineno: 1, colno: 1 }];
+  const exception = { values: [{ type: 'TypeError', value: 'minified', stacktrace: { frames } }] };
+  const { issue_id } = await errata.store({ event_id: newId(), platform: 'javascript', release: 'web@1', exception });
+  expect(await textOf(`/issues/${issue_id}`)).toMatch(
+    /No source map for https:..example.com.app.js was found by release web@1/,
+  );
+
+  const { token } = await createToken(errata.db, 'build');
+  const map = { version: 3, sources: ['src/cart.js'], sourcesContent: ['cart.total();'], names: [], mappings: 'AAAA' };
+  const files = { '~/app.js': 'a.b();\n//# sourceMappingURL=app.js.map', '~/app.js.map': JSON.stringify(map) };
+  for (const [name, content] of Object.entries(files)) {
+    const body = new FormData();
+    body.set('name', name);
+    body.set('file', new Blob([content]), name);
+    const url = `${errata.url}/api/0/projects/default/default/releases/web@1/files/`;
+    expect((await fetch(url, { method: 'POST', body, headers: { Authorization: `Bearer ${token}` } })).status).toBe(
+      201,
+    );
+  }
+  const html = await waitFor(() =>
+    textOf(`/issues/${issue_id}`).then((text) => !text.includes('No source map') && text),
+  );
+  expect(html).toMatch(/src.cart.js:1.*class="failing"><pre>cart.total/s);
+});
