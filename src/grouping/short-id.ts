@@ -21,9 +21,12 @@ export function findShortIds(text: string): string[] {
   return [...new Set(text.toUpperCase().match(WORD)?.filter(isShortId))];
 }
 
+/** Git's message for a revert quotes the subject of the fix that it takes back. */
+const REVERT_SUBJECT = /^Revert ".*/;
+
 /** The short ids that a text claims to fix, as in `Fixes WEB-1, WEB-2 and API-3`. */
 export function findFixedShortIds(text: string): string[] {
-  const upper = text.toUpperCase();
+  const upper = text.replace(REVERT_SUBJECT, '').toUpperCase();
   const found = new Set<string>();
   let listing = false;
   let end = 0;

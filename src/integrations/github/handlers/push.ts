@@ -11,9 +11,6 @@ const payload = z.object({
   commits: z.array(z.object({ id: name, message: z.string(), url: webUrl })),
 });
 
-/** Git's message for a revert quotes the subject of the fix that it takes back. */
-const REVERT_SUBJECT = /^Revert ".*/;
-
 export const push: Handler<{ toDefaultBranch: boolean; commits: Mention[] }> = {
   read(sent, project) {
     const event = payload.parse(sent);
@@ -21,7 +18,7 @@ export const push: Handler<{ toDefaultBranch: boolean; commits: Mention[] }> = {
       name: `${event.repository.full_name}@${id.slice(0, 7)}`,
       url,
       actor: actorOf(event.sender),
-      shortIds: ofProject(findFixedShortIds(message.replace(REVERT_SUBJECT, '')), project),
+      shortIds: ofProject(findFixedShortIds(message), project),
     }));
     return {
       toDefaultBranch: event.ref === `refs/heads/${event.repository.default_branch}`,
