@@ -77,7 +77,7 @@ async function forEachBatch(run: Run, day: Day, act: typeof unlinkRows): Promise
 async function removeEvents(run: Run): Promise<void> {
   const { db, expiry, signal } = run;
   for (const day of run.days) {
-    const count = await countExpired(db, day, expiry);
+    const count = await countExpired(run.session, day, expiry);
     run.add('events', count);
     if (count > 0) run.progress(`${day.date}: ${count} events`);
     if (run.dryRun) continue;
@@ -89,7 +89,7 @@ async function removeEvents(run: Run): Promise<void> {
 
 async function sweep(run: Run, scope: Scope, kinds: Leftover[]): Promise<void> {
   for (const kind of kinds) {
-    run.add(kind.name, await (run.dryRun ? countUnused(run.db, kind, scope) : deleteUnused(run, kind, scope)));
+    run.add(kind.name, await (run.dryRun ? countUnused(run.session, kind, scope) : deleteUnused(run, kind, scope)));
   }
 }
 
@@ -109,7 +109,7 @@ async function removeRows(run: Run): Promise<void> {
     await sweep(run, scope, sideItems(scope));
     // Counted now, because most go with their day's partition.
     const parts = templates(scope);
-    run.add(parts.name, await countUnused(db, parts, scope));
+    run.add(parts.name, await countUnused(run.session, parts, scope));
   }
   await removeEvents(run);
   for (const scope of scopes) {
@@ -121,13 +121,13 @@ async function removeRows(run: Run): Promise<void> {
   }
 }
 
-async function removeBundles({ db, cutoffs, dryRun = false, add }: Run): Promise<void> {
+async function removeBundles({ session, cutoffs, dryRun = false, add }: Run): Promise<void> {
   const each = [...cutoffs].map(([projectId, before]) => ({ projectId, before }));
   const [first] = each;
   // Chunks belong to no project, so a dry run of several calls would count them several times.
   const isUniform = first && each.length > 1 && each.every(({ before }) => +before === +first.before);
   for (const scope of isUniform ? [{ before: first.before }] : each) {
-    add('source map uploads', (await removeUnusedBundles(db, { ...scope, dryRun })).rows);
+    add('source map uploads', (await removeUnusedBundles(session, { ...scope, dryRun })).rows);
   }
 }
 
@@ -150,7 +150,7 @@ export function cleanUp(services: Services, options: CleanupOptions): Promise<Cl
       removed[kind] = (removed[kind] ?? 0) + count;
     };
     const expiry = await fixExpiry(db, options.cutoffs);
-    const run = { ...services, ...options, session, add, expiry, days: await dueDays(db, expiry) };
+    const run = { ...services, ...options, session, add, expiry, days: await dueDays(session, expiry) };
     const [before, blobBytes] = await Promise.all([databaseSizes(db), storedBlobBytes(db)]);
 
     await removeRows(run);

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SECOND } from '../base/time.ts';
-import { tryMaintenanceLock } from '../db/cleanup/locks.ts';
+import { cancellerOf, tryMaintenanceLock } from '../db/cleanup/locks.ts';
 import type { Database, Transaction } from '../db/database.ts';
 
 export interface Supervision {
@@ -9,17 +9,29 @@ export interface Supervision {
   progress(line: string): void;
 }
 
-/** Runs `work` once no other cleanup or backup of the installation runs. `session` is the connection with the lock. */
+/**
+ * Runs `work` once no other cleanup or backup of the installation runs. `session` holds the lock. Slow statements
+ * belong on it, where the signal cancels them.
+ */
 export function exclusively<T>(
   db: Database,
   { signal, progress }: Supervision,
   work: (session: Transaction) => Promise<T>,
 ): Promise<T> {
   return db.session(async (session) => {
-    for (let tries = 0; !(await tryMaintenanceLock(session)); tries++) {
-      if (tries === 1) progress('Waiting for another cleanup or backup to end');
-      await delay(SECOND / 2, undefined, { signal });
+    const cancel = await cancellerOf(session, db);
+    const onAbort = (): void => void cancel().catch(() => {});
+    signal.addEventListener('abort', onAbort);
+    try {
+      for (let tries = 0; !(await tryMaintenanceLock(session)); tries++) {
+        if (tries === 1) progress('Waiting for another cleanup or backup to end');
+        await delay(SECOND / 2, undefined, { signal });
+      }
+      return await work(session);
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      signal.removeEventListener('abort', onAbort);
     }
-    return work(session);
   });
 }

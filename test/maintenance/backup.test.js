@@ -3,7 +3,9 @@ import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { clusterUrl } from '../../dist/app/cluster/index.js';
+import { findPostgresProgram } from '../../dist/app/cluster/programs.js';
 import { pack, readManifest, unpack } from '../../dist/maintenance/backup/archive.js';
+import { backUp } from '../../dist/maintenance/backup/backup.js';
 import { runErrata, startErrata, startProcess } from '../support/errata.js';
 import { errorEvent, eventEnvelope } from '../support/events.js';
 import { createDatabase, queryOnce, remove, temporaryDirectory } from '../support/postgres.js';
@@ -131,6 +133,23 @@ test('a backup replaces no other file, needs an installation, and names blobs th
   expect(await runErrata(['backup', file], { ...source.env, ERRATA_BLOB_URL: join(folder, 'wrong') })).toMatchObject(
     refusal('lacks 1 blobs'),
   );
+});
+
+test('blobs whose rows go during a backup are still in it, source maps too', async () => {
+  const errata = await startErrata();
+  const own = await servicesOf(errata);
+  onTestFinished(() => own.queues.close().then(errata.stop));
+  const key = await own.blobs.put('bundles/chunks/one', Buffer.from('chunk'));
+  await errata.query("INSERT INTO internal.bundle_chunks (sha1, size, blob_key) VALUES ('', 5, $1)", [key]);
+  const get = own.blobs.get.bind(own.blobs);
+  own.blobs.get = async (wanted) => {
+    await errata.query('DELETE FROM internal.bundle_chunks');
+    await own.blobs.emptyTrash();
+    return get(wanted);
+  };
+  const options = { findProgram: findPostgresProgram, signal: new AbortController().signal, progress() {} };
+  expect(await backUp(own, join(folder, 'busy.tar'), options)).toMatchObject({ blobs: 1, missing: [] });
+  await waitFor(async () => !(await get(key)));
 });
 
 test('events that wait in Redis, the Postgres queue or the spool are in the backup, with their blobs', async () => {

@@ -246,6 +246,22 @@ test('a long reader keeps the partitions in place, but neither cleanup nor inges
   expect(await partitions()).not.toContain(partitionOf(daysAgo(30)));
 });
 
+test('cleanups take turns, and a stop ends even a statement that is waiting', async () => {
+  const stopping = new AbortController();
+  await errata.db.transaction(async (blocker) => {
+    await blocker.client.query('LOCK TABLE internal.failed_events');
+    const first = cleanUpHere(10, { signal: stopping.signal }).catch((error) => error);
+    await waitFor(() => count("pg_stat_activity WHERE wait_event = 'relation' AND query LIKE '%leftovers%'"));
+    const lines = [];
+    const second = cleanUpHere(10, { signal: stopping.signal, progress: (line) => lines.push(line) }).catch(
+      (error) => error,
+    );
+    await waitFor(() => lines.includes('Waiting for another cleanup or backup to end'));
+    stopping.abort('stop');
+    expect([await first, await second]).toEqual(['stop', 'stop']);
+  });
+});
+
 test('orphaned blobs go after a week, unless an unsaved batch is as old', async () => {
   const { projectId, recentId } = await history();
   const { store } = services.blobs;

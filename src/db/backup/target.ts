@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Db, raw, type Sql, sql, type Transaction } from '../database.ts';
 import { MIGRATION_LOCK } from '../locks.ts';
-import { bundledMigrations, MIGRATIONS_FOLDER } from '../migrate.ts';
+import { ownRelations } from '../own-relations.ts';
 
 /** Until the session ends, every server and command that starts waits. */
 export async function holdStarts(session: Transaction): Promise<void> {
@@ -49,9 +47,7 @@ const FRESH_ROWS: Record<string, Sql> = {
 export async function findOccupant(db: Db): Promise<string | undefined> {
   const found = await relations(db);
   const isInstallation = found.some(({ path }) => path === 'internal.installation');
-  const schema = bundledMigrations().map((name) => readFileSync(join(MIGRATIONS_FOLDER, name), 'utf8'));
-  const created = [...schema.join('\n').matchAll(/^CREATE (?:TABLE|VIEW) (\w+\.)?(\w+)/gm)];
-  const own = new Set(created.map(([, prefix = 'public.', name]) => prefix + name));
+  const own = new Set(ownRelations());
   for (const { schema, name, path, isView } of found) {
     if (!isInstallation) return path;
     if (schema === 'bullmq' && name !== 'job') continue;

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../../base/errors.ts';
 import { type Db, raw, sql, type Transaction } from '../database.ts';
+import { ownRelations } from '../own-relations.ts';
 import type { Day } from './days.ts';
 import { SHORT_LOCK_WAIT, unlessLocked } from './locks.ts';
 
@@ -16,7 +17,7 @@ export function largeTables(db: Db, days: Day[] | undefined): Promise<string[]> 
   const suffixes = days?.map(({ date }) => date.replaceAll('-', ''));
   return db.column(sql`
     SELECT oid::regclass::text FROM pg_class
-    WHERE relkind = 'r' AND relnamespace IN ('public'::regnamespace, 'internal'::regnamespace)
+    WHERE relkind = 'r' AND coalesce(pg_partition_root(oid), oid::regclass) = ANY(${ownRelations()}::regclass[])
       AND (NOT relispartition OR ${suffixes ? sql`right(relname, 8) = ANY(${suffixes})` : sql`true`})
       AND pg_has_role(relowner, 'USAGE')
       AND pg_total_relation_size(oid) > ${SMALLEST_WORTH_A_LOOK} ORDER BY pg_total_relation_size(oid)`);
