@@ -24,7 +24,7 @@ export function neighboursOf(db: Db, event: StoredEvent): Promise<{ previous: st
     FROM (SELECT) always LEFT JOIN internal.event_rows here ON here.event_id = ${event.event_id} AND here.id = ${event.id}`);
 }
 
-export interface IssueRelease {
+interface IssueRelease {
   id: number;
   version: string;
   times_seen: number;
@@ -39,7 +39,7 @@ export function releasesOfIssue(db: Db, issue: Issue): Promise<IssueRelease[]> {
     ) seen JOIN releases r ON r.project_id = ${issue.project_id} AND r.version = seen.release ORDER BY seen.last_seen DESC`);
 }
 
-export interface ReleaseSummary {
+interface ReleaseSummary {
   id: number;
   project_id: number;
   project: string;

@@ -99,6 +99,7 @@ describe('an issue', () => {
 
   test.each([
     [{}, 'unlabeled'],
+    [{ stacktrace: { frames: Array(40).fill({ function: 'again', in_app: true }) } }, '15 outer frames'],
     [{ message: 'Only words' }, 'Only words'],
     [{ exception: [{ value: 'no type', stacktrace: { frames: [{ instruction_addr: '0x1f' }] } }] }, '0x1f'],
     [

@@ -50,7 +50,8 @@ function Request({ request }: { request: HttpRequest }): VNode {
   return (
     <Section title="Request">
       <pre>
-        <b>{method}</b> <OutsideLink url={`${url}${query ? `?${query}` : ''}${fragment ? `#${fragment}` : ''}`} />
+        {method && <b>{method} </b>}
+        <OutsideLink url={`${url}${query ? `?${query}` : ''}${fragment ? `#${fragment}` : ''}`} />
       </pre>
       <FoldedPairs open title="Body" of={isObject(data) ? data : { body: data }} />
       <FoldedPairs title="Headers" of={request.headers} />

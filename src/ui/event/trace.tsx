@@ -2,12 +2,13 @@ import type { VNode } from 'preact';
 import { frameLocation, tracesOf } from '../../event/trace-text.ts';
 import type { Frame, Mechanism, SentryEvent } from '../../event/types.ts';
 import { counted } from '../format.ts';
-import { Badge, Fold, Section } from '../parts/basics.tsx';
+import { Badge, Fold, type Parent, Section } from '../parts/basics.tsx';
 import { Title } from '../parts/issues.tsx';
 import { FoldedPairs, hasPairs, Pairs } from './pairs.tsx';
 
 /** A deep recursion would otherwise push all else off the page. */
 const MOST_OPEN_FRAMES = 10;
+const MOST_ROWS = 25;
 
 function Source({ frame }: { frame: Frame }): VNode | null {
   const { pre_context: before = [], context_line: failing, post_context: after = [], lineno } = frame;
@@ -62,21 +63,39 @@ function runsOf(frames: Frame[]): Frame[][] {
   return runs;
 }
 
-/** `frames` has the innermost call first. A stack with none of the project's own frames is not folded. */
+function Folded({ kind, count, children }: Parent & { kind: string; count: number }): VNode {
+  return (
+    <details class="folded">
+      <summary class="call">{counted(count, `${kind} frame`)}</summary>
+      {children}
+    </details>
+  );
+}
+
+/** `frames` has the innermost call first. A stack with none of the project's own frames has no library to fold. */
 function Frames({ frames }: { frames: Frame[] }): VNode | null {
   if (frames.length === 0) return null;
   const own = frames.filter((frame) => frame.in_app);
   const open = own.length > 0 ? own.slice(0, MOST_OPEN_FRAMES) : frames.slice(0, 1);
   const view = (frame: Frame): VNode => <FrameView frame={frame} open={open.includes(frame)} />;
-  const folded = (run: Frame[]): VNode => (
-    <details class="folded">
-      <summary class="call">{counted(run.length, 'library frame')}</summary>
-      {run.map(view)}
-    </details>
-  );
+  const runs = own.length > 0 ? runsOf(frames) : frames.map((frame) => [frame]);
+  const row = (run: Frame[]): VNode | VNode[] =>
+    run.length > 1 ? (
+      <Folded kind="library" count={run.length}>
+        {run.map(view)}
+      </Folded>
+    ) : (
+      run.map(view)
+    );
+  const outer = runs.slice(MOST_ROWS);
   return (
     <div class="frames">
-      {own.length > 0 ? runsOf(frames).map((run) => (run.length > 1 ? folded(run) : run.map(view))) : frames.map(view)}
+      {runs.slice(0, MOST_ROWS).map(row)}
+      {outer.length > 0 && (
+        <Folded kind="outer" count={outer.flat().length}>
+          {outer.map(row)}
+        </Folded>
+      )}
     </div>
   );
 }

@@ -90,6 +90,8 @@ function showAccount({ user }: Visit): VNode {
       </h1>
       <Section title="Change your password">
         <Form to="/account" class="row">
+          {/* Tells a password manager whose password this is. */}
+          <input type="text" autocomplete="username" value={user.email} hidden />
           <Field secret required label="Current password" name="current" autocomplete="current-password" />
           <NewPassword label="New password" />
           <Submit>Change password</Submit>

@@ -119,8 +119,8 @@ async function eventView(visit: Visit, issue: Issue, project: Project, event: St
           </button>
         </div>
       </div>
-      <MissingMaps event={data} />
       <Traces event={data} />
+      <MissingMaps event={data} />
       <Threads event={data} />
       <EventDetails event={data} tags={event.tags} attachments={attachments} project={project.slug} />
     </>

@@ -86,9 +86,7 @@ async function showRelease(visit: Visit): Promise<VNode> {
           <Time at={release.released_at ?? release.created_at} show="full" />
         </span>
         {release.url && <OutsideLink url={release.url} />}
-        <Link class="button" to={tagSearchPath(release.project, 'sentry:release', release.version)}>
-          All issues seen in it
-        </Link>
+        <Link to={tagSearchPath(release.project, 'sentry:release', release.version)}>All issues seen in it</Link>
       </div>
       {sections}
       <Section title="Deploys">
