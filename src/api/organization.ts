@@ -23,6 +23,7 @@ const organizationJson = ({ services: { publicUrl } }: Call): object => ({
   dateCreated: new Date(0),
   isEarlyAdopter: false,
   require2FA: false,
+  requireEmailVerification: false,
   features: [],
   links: { organizationUrl: publicUrl, regionUrl: publicUrl },
 });

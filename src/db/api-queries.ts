@@ -11,9 +11,16 @@ export async function countComments(db: Db, issueIds: number[]): Promise<Map<num
   return new Map(rows.map(({ issue_id, count }) => [issue_id, count]));
 }
 
-function eventCondition(term: Term): Sql {
+/** An index finds a tag value that has no counter. The others are common, so reading in order soon fills a page. */
+async function tagCondition(db: Db, issueId: number, key: string, value: string): Promise<Sql> {
+  const counter = sql`SELECT FROM internal.tag_counts WHERE (issue_id, key, value) = (${issueId}, ${key}, ${value})`;
+  if (!value.includes('*') && !(await db.row(counter))) return sql`loose_tags @> ${{ [key]: value }}`;
+  return matches(sql`coalesce(loose_tags ->> ${key}, counted_tags ->> ${key}, '')`, value);
+}
+
+async function eventCondition(db: Db, issueId: number, term: Term): Promise<Sql> {
   if (term.kind === 'text') return sql`title ILIKE ${`%${escapeLike(term.text).replaceAll('*', '%')}%`}`;
-  if (term.kind === 'tag') return matches(sql`coalesce(tags ->> ${term.key}, '')`, term.value);
+  if (term.kind === 'tag') return tagCondition(db, issueId, term.key, term.value);
   if (term.kind === 'field' && term.field !== 'project' && term.field !== 'first_release') {
     return matches(sql`coalesce(${raw(term.field)}, '')`, term.value);
   }
@@ -33,13 +40,17 @@ export async function listIssueEvents(
   { terms, start, end }: EventFilter,
   { limit, offset, oldestFirst = false }: { limit: number; offset: number; oldestFirst?: boolean },
 ): Promise<StoredEvent[]> {
-  const conditions = terms.map((term) => sql`(${eventCondition(term)}) = ${!term.negated}`);
+  const conditions = [sql`issue_id = ${issueId} AND kept`];
+  for (const term of terms) {
+    const condition = await eventCondition(db, issueId, term);
+    conditions.push(term.negated ? sql`NOT (${condition})` : condition);
+  }
   if (start) conditions.push(sql`timestamp >= ${start}`);
   if (end) conditions.push(sql`timestamp < ${end}`);
   const order = raw(oldestFirst ? 'ORDER BY timestamp, id' : 'ORDER BY timestamp DESC, id DESC');
   // In two steps, so that no event is put together only to be skipped.
   const eventIds = await db.column<string>(sql`
-    SELECT event_id FROM events WHERE ${join([sql`issue_id = ${issueId}`, ...conditions], ' AND ')}
+    SELECT event_id FROM internal.event_rows WHERE ${join(conditions, ' AND ')}
     ${order} LIMIT ${limit} OFFSET ${offset}`);
   // `+ 0` keeps the planner from reading the whole issue in order.
   return selectEvents(db, sql`WHERE events.event_id = ANY(${eventIds}::uuid[]) AND issue_id + 0 = ${issueId} ${order}`);

@@ -129,6 +129,8 @@ describe('events', () => {
     const list = async (query) => (await api.read(`${path}/?${query}`)).map((event) => event.eventID);
     expect(await list('')).toEqual([latest, middle, oldest]);
     expect(await list('per_page=1&cursor=0:1:0')).toEqual([middle]);
+    expect(await list('query=wait:30')).toEqual([oldest]);
+    expect(await list('query=wait:1*')).toEqual([latest]);
     expect(await list('query=!wait:20')).toEqual([latest, oldest]);
     expect(await api.read(`${path}/latest/`)).toMatchObject({ id: latest, previousEventID: middle, nextEventID: null });
     expect(await api.read(`${path}/oldest/`)).toMatchObject({ id: oldest, nextEventID: middle });

@@ -46,7 +46,7 @@ test('a commit resolves its issue once, and only in a release of its project', a
 
   expect(await issueOf(web, errorEvent('a', { release: '1.1' }))).toMatchObject({ substatus: 'regressed' });
   await api.put(`${RELEASES}/1.1/`, { commits });
-  await create('1.2', { commits });
+  await create('1.2', { commits: [...commits, { id: 'r1', message: `Revert "Fixes ${own.shortId}"` }] });
   expect((await api.read(`/issues/${own.id}/`)).substatus).toBe('regressed');
 
   await create('app-9', { projects: [app.slug], commits });

@@ -38,6 +38,7 @@ describe.each([2, 4])('sentry-cli %i', (major) => {
 
   test('info', async () => {
     expect(await cli('info')).toMatch(major === 2 ? /project:releases/ : /Verified: yes/);
+    expect(await cli(major === 2 ? 'organizations' : 'org', 'list')).toContain('default');
   });
 
   test('a release is made, given commits that fix an issue, finalized and deployed', async () => {
