@@ -1,0 +1,1418 @@
+CREATE SCHEMA internal;
+
+CREATE FUNCTION internal.ensure_day(day date) RETURNS void
+    LANGUAGE plpgsql
+    AS $_$
+DECLARE
+  suffix text := to_char(day, 'YYYYMMDD');
+  parent text;
+BEGIN
+  IF to_regclass('internal.event_rows_' || suffix) IS NOT NULL THEN RETURN; END IF;
+  LOCK TABLE ONLY internal.event_rows IN SHARE UPDATE EXCLUSIVE MODE;
+  IF to_regclass('internal.event_rows_' || suffix) IS NOT NULL THEN RETURN; END IF;
+  FOREACH parent IN ARRAY ARRAY['internal.event_rows', 'internal.event_templates'] LOOP
+    EXECUTE format('CREATE TABLE %1$s_%2$s (LIKE %1$s INCLUDING STORAGE INCLUDING COMPRESSION)', parent, suffix);
+    EXECUTE format('ALTER TABLE %1$s ATTACH PARTITION %1$s_%2$s FOR VALUES FROM (%3$L) TO (%4$L)', parent, suffix,
+      to_char(day, 'YYYY-MM-DD "00:00+00"'), to_char(day + 1, 'YYYY-MM-DD "00:00+00"'));
+  END LOOP;
+END $_$;
+
+CREATE FUNCTION internal.move_github_links() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  INSERT INTO internal.github_links
+  SELECT NEW.issue_id, name, changed_at FROM internal.github_links WHERE issue_id = NEW.old_id
+  ON CONFLICT DO NOTHING;
+  RETURN NULL;
+END $$;
+
+CREATE FUNCTION internal.trash_blob() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  INSERT INTO internal.blob_trash VALUES (OLD.blob_key) ON CONFLICT DO NOTHING;
+  RETURN NULL;
+END $$;
+
+CREATE TABLE internal.alert_deliveries (
+    id bigint NOT NULL,
+    alert_id bigint NOT NULL,
+    message json NOT NULL,
+    state text DEFAULT 'pending'::text NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    result text,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    attempted_at timestamp with time zone,
+    due_at timestamp with time zone DEFAULT now() NOT NULL,
+    busy_until timestamp with time zone,
+    CONSTRAINT alert_deliveries_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'sent'::text, 'failed'::text])))
+);
+
+ALTER TABLE internal.alert_deliveries ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.alert_deliveries_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.alert_watches (
+    alert_id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    state jsonb NOT NULL,
+    updated_at timestamp with time zone DEFAULT now() NOT NULL
+)
+WITH (fillfactor='70');
+
+CREATE TABLE internal.alerts (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    channel text NOT NULL,
+    target text NOT NULL,
+    secret text,
+    triggers text[] NOT NULL,
+    environment text,
+    level text,
+    spike_count bigint NOT NULL,
+    spike_window_ms bigint NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    period_ends_at timestamp with time zone DEFAULT now() NOT NULL,
+    period_messages integer DEFAULT 0 NOT NULL,
+    held_back bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT alerts_channel_check CHECK ((channel = ANY (ARRAY['webhook'::text, 'slack'::text, 'email'::text])))
+);
+
+ALTER TABLE internal.alerts ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.alerts_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.api_tokens (
+    id bigint NOT NULL,
+    name text NOT NULL,
+    hash text NOT NULL,
+    scopes text[] NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    last_used_at timestamp with time zone
+);
+
+ALTER TABLE internal.api_tokens ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.api_tokens_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.attachment_rows (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    event_id uuid NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    content_type text NOT NULL,
+    size bigint NOT NULL,
+    sha1 text NOT NULL,
+    content bytea,
+    blob_key text,
+    CONSTRAINT attachment_rows_check CHECK (((content IS NULL) <> (blob_key IS NULL)))
+);
+
+ALTER TABLE internal.attachment_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.attachment_rows_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.blob_store_users (
+    store_id text NOT NULL,
+    is_worker boolean NOT NULL,
+    seen_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE internal.blob_trash (
+    key text NOT NULL
+);
+
+CREATE TABLE internal.blobs (
+    key text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    content bytea NOT NULL
+);
+
+CREATE TABLE internal.bundle_chunks (
+    sha1 text NOT NULL,
+    size integer NOT NULL,
+    blob_key text NOT NULL,
+    uploaded_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE internal.bundle_files (
+    id bigint NOT NULL,
+    bundle_id bigint NOT NULL,
+    release text NOT NULL,
+    url text NOT NULL,
+    debug_id text,
+    is_map boolean NOT NULL,
+    map_urls text[] NOT NULL,
+    headers jsonb NOT NULL,
+    size integer NOT NULL,
+    sha1 text NOT NULL,
+    pack_key text NOT NULL,
+    pack_start integer NOT NULL,
+    pack_end integer NOT NULL
+);
+
+ALTER TABLE internal.bundle_files ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.bundle_files_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.bundle_packs (
+    blob_key text NOT NULL,
+    bundle_id bigint NOT NULL,
+    size integer NOT NULL
+);
+
+CREATE TABLE internal.bundles (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    release text NOT NULL,
+    dist text NOT NULL,
+    checksum text NOT NULL,
+    uploaded_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    used_at timestamp with time zone
+)
+WITH (fillfactor='70');
+
+ALTER TABLE internal.bundles ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.bundles_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.commit_fixes (
+    project_id bigint NOT NULL,
+    commit_id text NOT NULL,
+    short_id text NOT NULL
+);
+
+CREATE SEQUENCE internal.deploy_ids
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+CREATE TABLE internal.discarded_issues (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    short_id text NOT NULL,
+    title text NOT NULL,
+    discarded_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE internal.event_rows (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    "timestamp" timestamp with time zone NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    event_id uuid NOT NULL,
+    template_id uuid,
+    kept boolean NOT NULL,
+    level text NOT NULL,
+    platform text NOT NULL,
+    title text NOT NULL,
+    release text,
+    environment text,
+    counted_tags jsonb,
+    loose_tags jsonb NOT NULL,
+    fills text
+)
+PARTITION BY RANGE (received_at);
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN counted_tags SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN counted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN loose_tags SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN loose_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN fills SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_rows ALTER COLUMN fills SET COMPRESSION lz4;
+
+ALTER TABLE internal.event_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.event_rows_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.event_templates (
+    project_id bigint NOT NULL,
+    id uuid NOT NULL,
+    day date NOT NULL,
+    template text NOT NULL
+)
+PARTITION BY RANGE (day);
+ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET COMPRESSION lz4;
+
+CREATE TABLE internal.failed_events (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    event_id uuid NOT NULL,
+    failed_at timestamp with time zone DEFAULT now() NOT NULL,
+    reason text NOT NULL,
+    batch text NOT NULL
+);
+
+ALTER TABLE internal.failed_events ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.failed_events_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.first_run_links (
+    token_hash bytea NOT NULL
+);
+
+CREATE TABLE internal.github_deliveries (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    delivery_id text NOT NULL,
+    type text NOT NULL,
+    facts jsonb,
+    state text NOT NULL,
+    result text,
+    received_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT github_deliveries_state_check CHECK ((state = ANY (ARRAY['queued'::text, 'done'::text, 'ignored'::text, 'failed'::text])))
+);
+
+ALTER TABLE internal.github_deliveries ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.github_deliveries_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.github_links (
+    issue_id bigint NOT NULL,
+    name text NOT NULL,
+    changed_at timestamp with time zone
+);
+
+CREATE TABLE internal.github_repositories (
+    project_id bigint NOT NULL,
+    name text NOT NULL,
+    url text,
+    pinged_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE internal.installation (
+    only_row boolean DEFAULT true NOT NULL,
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    url text DEFAULT 'http://127.0.0.1:9000'::text NOT NULL,
+    CONSTRAINT installation_only_row_check CHECK (only_row)
+);
+
+CREATE TABLE internal.issue_redirects (
+    old_id bigint NOT NULL,
+    short_id text NOT NULL,
+    issue_id bigint NOT NULL
+);
+
+CREATE TABLE internal.issue_users (
+    issue_id bigint NOT NULL,
+    user_hash uuid NOT NULL
+);
+
+CREATE TABLE internal.log_fields (
+    project_id bigint NOT NULL,
+    name text NOT NULL,
+    "position" bigint NOT NULL
+);
+
+ALTER TABLE internal.log_fields ALTER COLUMN "position" ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.log_fields_position_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.login_attempts (
+    bucket_hash bytea NOT NULL,
+    attempts integer NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+
+CREATE SEQUENCE internal.project_ids
+    START WITH 2
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+CREATE TABLE internal.project_keys (
+    key text NOT NULL,
+    project_id bigint NOT NULL,
+    secret text NOT NULL,
+    active boolean DEFAULT true NOT NULL,
+    rate_limit text,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+CREATE TABLE internal.project_state (
+    project_id bigint NOT NULL,
+    settings jsonb DEFAULT '{}'::jsonb NOT NULL,
+    issue_counter bigint DEFAULT 0 NOT NULL
+);
+
+CREATE TABLE internal.reports (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    report_id uuid NOT NULL,
+    event_id uuid,
+    received_at timestamp with time zone NOT NULL,
+    name text,
+    email text,
+    comments text NOT NULL
+);
+
+ALTER TABLE internal.reports ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.reports_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.saved_batches (
+    id uuid NOT NULL,
+    saved_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE internal.sessions (
+    token_hash bytea NOT NULL,
+    user_id bigint NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE internal.signals (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    events json NOT NULL
+);
+
+ALTER TABLE internal.signals ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.signals_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE internal.tag_counts (
+    issue_id bigint NOT NULL,
+    times_seen bigint NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL,
+    key text NOT NULL COLLATE pg_catalog."C",
+    value text NOT NULL COLLATE pg_catalog."C"
+)
+WITH (fillfactor='70');
+
+CREATE TABLE internal.tag_keys (
+    project_id bigint NOT NULL,
+    key text NOT NULL COLLATE pg_catalog."C"
+);
+
+CREATE TABLE internal.thinned_issues (
+    issue_id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    cutoff timestamp with time zone NOT NULL
+);
+
+CREATE TABLE internal.users (
+    id bigint NOT NULL,
+    email text NOT NULL,
+    role text NOT NULL,
+    password_hash text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    last_login_at timestamp with time zone,
+    CONSTRAINT users_role_check CHECK ((role = ANY (ARRAY['admin'::text, 'member'::text])))
+);
+
+ALTER TABLE internal.users ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.users_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.event_mappings (
+    project_id bigint NOT NULL,
+    event_id uuid NOT NULL,
+    issue_id bigint NOT NULL,
+    received_at timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE public.event_mappings IS 'Every event id that was counted, sampled out or not, and its issue.';
+
+COMMENT ON COLUMN public.event_mappings.received_at IS 'When the event arrived.';
+
+CREATE VIEW public.attachments AS
+ SELECT a.id,
+    a.project_id,
+    a.event_id,
+    m.issue_id,
+    a.received_at,
+    a.name,
+    a.content_type,
+    a.size,
+    a.sha1
+   FROM (internal.attachment_rows a
+     LEFT JOIN public.event_mappings m USING (project_id, event_id));
+
+COMMENT ON VIEW public.attachments IS 'Files sent with events, without their content.';
+
+COMMENT ON COLUMN public.attachments.size IS 'Bytes.';
+
+CREATE TABLE public.deploys (
+    id bigint NOT NULL,
+    release_id bigint NOT NULL,
+    environment text NOT NULL,
+    name text,
+    url text,
+    started_at timestamp with time zone,
+    finished_at timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE public.deploys IS 'When a release went to an environment.';
+
+COMMENT ON COLUMN public.deploys.id IS 'A deploy of several projects has one id, and a row for the release of each.';
+
+CREATE TABLE public.hourly_counts (
+    project_id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    hour timestamp with time zone NOT NULL,
+    count bigint NOT NULL,
+    release text NOT NULL COLLATE pg_catalog."C",
+    environment text NOT NULL COLLATE pg_catalog."C"
+)
+WITH (fillfactor='70');
+
+COMMENT ON TABLE public.hourly_counts IS 'Events by issue, hour, release and environment, sampled or not.';
+
+COMMENT ON COLUMN public.hourly_counts.hour IS 'The hour of the event timestamp.';
+
+COMMENT ON COLUMN public.hourly_counts.release IS 'Empty where the events named none.';
+
+COMMENT ON COLUMN public.hourly_counts.environment IS 'Empty where the events named none.';
+
+CREATE VIEW public.environment_hourly_counts AS
+ SELECT hourly_counts.project_id,
+    hourly_counts.environment,
+    hourly_counts.hour,
+    (sum(hourly_counts.count))::bigint AS count
+   FROM public.hourly_counts
+  WHERE (hourly_counts.environment <> ''::text)
+  GROUP BY hourly_counts.project_id, hourly_counts.environment, hourly_counts.hour;
+
+COMMENT ON VIEW public.environment_hourly_counts IS 'Events by environment and hour.';
+
+CREATE TABLE public.environments (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    name text NOT NULL COLLATE pg_catalog."C",
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL
+)
+WITH (fillfactor='70');
+
+COMMENT ON TABLE public.environments IS 'Environments named by events.';
+
+ALTER TABLE public.environments ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.environments_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE VIEW public.events AS
+ SELECT e.project_id,
+    e.event_id,
+    e.issue_id,
+    e."timestamp",
+    e.received_at,
+    e.title,
+    e.level,
+    e.platform,
+    e.release,
+    e.environment,
+    ( SELECT (format(t.template, VARIADIC string_to_array(substr(e.fills, 2), chr(31))))::jsonb AS format
+           FROM internal.event_templates t
+          WHERE (((t.project_id = e.project_id) AND (t.id = e.template_id)) AND (t.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS data,
+    (COALESCE(e.counted_tags, '{}'::jsonb) || e.loose_tags) AS tags,
+    e.id
+   FROM internal.event_rows e
+  WHERE e.kept;
+
+COMMENT ON VIEW public.events IS 'One row for each stored event. Partitioned by day of received_at.';
+
+COMMENT ON COLUMN public.events.event_id IS 'The id that the SDK reported.';
+
+COMMENT ON COLUMN public.events."timestamp" IS 'When it happened, by the client.';
+
+COMMENT ON COLUMN public.events.received_at IS 'When it arrived. A condition on this skips whole days.';
+
+COMMENT ON COLUMN public.events.level IS 'debug, info, warning, error or fatal.';
+
+COMMENT ON COLUMN public.events.data IS 'The whole event, normalized and scrubbed. It is put together on reading: narrow by other columns first.';
+
+COMMENT ON COLUMN public.events.tags IS 'Its own and derived tags as one object.';
+
+COMMENT ON COLUMN public.events.id IS 'A serial number in order of saving.';
+
+CREATE VIEW public.event_tags AS
+ SELECT e.project_id,
+    e.event_id,
+    e.issue_id,
+    t.key,
+    t.value
+   FROM public.events e,
+    LATERAL jsonb_each_text(e.tags) t(key, value);
+
+COMMENT ON VIEW public.event_tags IS 'One row for each tag of each stored event, derived tags included.';
+
+CREATE TABLE public.issue_activity (
+    id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    type text NOT NULL,
+    actor text,
+    data jsonb DEFAULT '{}'::jsonb NOT NULL
+);
+
+COMMENT ON TABLE public.issue_activity IS 'Changes to issues, and comments.';
+
+COMMENT ON COLUMN public.issue_activity.type IS 'resolved, auto_resolved, ignored, unignored, reopened, regressed, merged, linked or comment.';
+
+COMMENT ON COLUMN public.issue_activity.actor IS 'Who did it; null for Errata itself.';
+
+COMMENT ON COLUMN public.issue_activity.data IS 'Details, such as release, text or url.';
+
+ALTER TABLE public.issue_activity ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.issue_activity_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.issue_hashes (
+    project_id bigint NOT NULL,
+    hash uuid NOT NULL,
+    issue_id bigint,
+    discard_id bigint,
+    version integer NOT NULL,
+    source text NOT NULL,
+    parts json NOT NULL,
+    CONSTRAINT issue_hashes_check CHECK (((issue_id IS NULL) <> (discard_id IS NULL)))
+);
+
+COMMENT ON TABLE public.issue_hashes IS 'The grouping hashes that lead to each issue.';
+
+COMMENT ON COLUMN public.issue_hashes.discard_id IS 'Set in place of issue_id where events with this hash are discarded.';
+
+COMMENT ON COLUMN public.issue_hashes.version IS 'The version of the grouping rules that made the hash.';
+
+COMMENT ON COLUMN public.issue_hashes.source IS 'What was hashed: app frames, all frames, a message, a fingerprint and so on.';
+
+COMMENT ON COLUMN public.issue_hashes.parts IS 'The strings that were hashed.';
+
+CREATE VIEW public.issue_hourly_counts AS
+ SELECT hourly_counts.project_id,
+    hourly_counts.issue_id,
+    hourly_counts.hour,
+    (sum(hourly_counts.count))::bigint AS count
+   FROM public.hourly_counts
+  GROUP BY hourly_counts.project_id, hourly_counts.issue_id, hourly_counts.hour;
+
+COMMENT ON VIEW public.issue_hourly_counts IS 'Events by issue and hour.';
+
+CREATE TABLE public.issue_releases (
+    project_id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    times_seen bigint NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL,
+    release text NOT NULL COLLATE pg_catalog."C",
+    environment text NOT NULL COLLATE pg_catalog."C"
+)
+WITH (fillfactor='70');
+
+COMMENT ON TABLE public.issue_releases IS 'How often and when an issue was seen in each release and environment.';
+
+COMMENT ON COLUMN public.issue_releases.release IS 'Empty where the events named none.';
+
+COMMENT ON COLUMN public.issue_releases.environment IS 'Empty where the events named none.';
+
+CREATE VIEW public.issue_tags AS
+ SELECT parts.issue_id,
+    (parts.key COLLATE "default") AS key,
+    (parts.value COLLATE "default") AS value,
+    (sum(parts.times_seen))::bigint AS times_seen,
+    min(parts.first_seen) AS first_seen,
+    max(parts.last_seen) AS last_seen
+   FROM ( SELECT tag_counts.issue_id,
+            tag_counts.key,
+            tag_counts.value,
+            tag_counts.times_seen,
+            tag_counts.first_seen,
+            tag_counts.last_seen
+           FROM internal.tag_counts
+        UNION ALL
+         SELECT e.issue_id,
+            (t.key COLLATE "C") AS key,
+            (t.value COLLATE "C") AS value,
+            (1)::bigint AS int8,
+            e."timestamp",
+            e."timestamp"
+           FROM internal.event_rows e,
+            LATERAL jsonb_each_text(e.loose_tags) t(key, value)) parts
+  GROUP BY parts.issue_id, (parts.key COLLATE "default"), (parts.value COLLATE "default");
+
+COMMENT ON VIEW public.issue_tags IS 'How often an issue had each tag value, sampled or not.';
+
+COMMENT ON COLUMN public.issue_tags.times_seen IS 'Events with this value.';
+
+CREATE TABLE public.issues (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    number bigint NOT NULL,
+    short_id text NOT NULL COLLATE pg_catalog."C",
+    title text NOT NULL,
+    culprit text NOT NULL,
+    level text NOT NULL,
+    platform text NOT NULL,
+    logger text,
+    status text NOT NULL,
+    times_seen bigint NOT NULL,
+    users_seen bigint NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL,
+    score bigint GENERATED ALWAYS AS (((log((GREATEST(times_seen, (1)::bigint))::double precision) * (600)::double precision) + date_part('epoch'::text, (last_seen AT TIME ZONE 'UTC'::text)))) STORED NOT NULL,
+    first_release text,
+    first_release_at timestamp with time zone,
+    last_release text,
+    last_release_at timestamp with time zone,
+    active_at timestamp with time zone NOT NULL,
+    regressed_at timestamp with time zone,
+    resolved_at timestamp with time zone,
+    resolution text,
+    resolution_release text,
+    ignored_until timestamp with time zone,
+    ignored_until_count bigint,
+    spare_event_id uuid,
+    CONSTRAINT issues_resolution_check CHECK ((resolution = ANY (ARRAY['now'::text, 'release'::text, 'next_release'::text]))),
+    CONSTRAINT issues_status_check CHECK ((status = ANY (ARRAY['unresolved'::text, 'resolved'::text, 'ignored'::text])))
+)
+WITH (fillfactor='80');
+
+COMMENT ON TABLE public.issues IS 'One row for each bug: the events that share a hash.';
+
+COMMENT ON COLUMN public.issues.number IS 'The project''s counter behind short_id.';
+
+COMMENT ON COLUMN public.issues.short_id IS 'The id that people quote, such as WEB-1A.';
+
+COMMENT ON COLUMN public.issues.title IS 'The title of the latest event.';
+
+COMMENT ON COLUMN public.issues.culprit IS 'Where the latest event happened.';
+
+COMMENT ON COLUMN public.issues.level IS 'The level of the latest event: debug, info, warning, error or fatal.';
+
+COMMENT ON COLUMN public.issues.status IS 'unresolved, resolved or ignored.';
+
+COMMENT ON COLUMN public.issues.times_seen IS 'Events over the issue''s life, including those sampled out or cleaned up.';
+
+COMMENT ON COLUMN public.issues.users_seen IS 'Distinct values of the sentry:user tag over the issue''s life.';
+
+COMMENT ON COLUMN public.issues.first_seen IS 'The earliest event timestamp.';
+
+COMMENT ON COLUMN public.issues.last_seen IS 'The latest event timestamp.';
+
+COMMENT ON COLUMN public.issues.score IS 'log10(times_seen) * 600 + last_seen in epoch seconds.';
+
+COMMENT ON COLUMN public.issues.first_release IS 'The release of the earliest event that named one.';
+
+COMMENT ON COLUMN public.issues.first_release_at IS 'The timestamp of that event.';
+
+COMMENT ON COLUMN public.issues.last_release IS 'The release of the latest event that named one.';
+
+COMMENT ON COLUMN public.issues.last_release_at IS 'The timestamp of that event.';
+
+COMMENT ON COLUMN public.issues.active_at IS 'When the issue last became unresolved.';
+
+COMMENT ON COLUMN public.issues.regressed_at IS 'When an event reopened it. The next change of status clears this.';
+
+COMMENT ON COLUMN public.issues.resolved_at IS 'When it was resolved, while it is.';
+
+COMMENT ON COLUMN public.issues.resolution IS 'now, release or next_release, while it is resolved.';
+
+COMMENT ON COLUMN public.issues.resolution_release IS 'The release with the fix; for next_release, the last one without it.';
+
+COMMENT ON COLUMN public.issues.ignored_until IS 'When ignoring ends.';
+
+COMMENT ON COLUMN public.issues.ignored_until_count IS 'The times_seen at which ignoring ends.';
+
+COMMENT ON COLUMN public.issues.spare_event_id IS 'Under an event cap, the event that is kept only because it is the latest.';
+
+ALTER TABLE public.issues ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.issues_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE public.outcomes (
+    project_id bigint NOT NULL,
+    hour timestamp with time zone NOT NULL,
+    outcome text NOT NULL,
+    reason text NOT NULL,
+    count bigint NOT NULL
+)
+WITH (fillfactor='70');
+
+COMMENT ON TABLE public.outcomes IS 'What became of every item that clients sent, by hour.';
+
+COMMENT ON COLUMN public.outcomes.hour IS 'The hour of receipt.';
+
+COMMENT ON COLUMN public.outcomes.outcome IS 'stored, duplicate, filtered, rate_limited, invalid or unsupported; client_discard counts events that an SDK says it never sent.';
+
+COMMENT ON COLUMN public.outcomes.reason IS 'The kind of item when stored or unsupported; otherwise the filter, limit or fault.';
+
+COMMENT ON COLUMN public.outcomes.count IS 'How many items.';
+
+CREATE VIEW public.project_hourly_counts AS
+ SELECT hourly_counts.project_id,
+    hourly_counts.hour,
+    (sum(hourly_counts.count))::bigint AS count
+   FROM public.hourly_counts
+  GROUP BY hourly_counts.project_id, hourly_counts.hour;
+
+COMMENT ON VIEW public.project_hourly_counts IS 'Events by project and hour.';
+
+CREATE TABLE public.projects (
+    id bigint NOT NULL,
+    slug text NOT NULL,
+    name text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    first_event_at timestamp with time zone,
+    CONSTRAINT projects_id_check CHECK ((id > 0))
+);
+
+COMMENT ON TABLE public.projects IS 'One row for each project.';
+
+COMMENT ON COLUMN public.projects.id IS 'The number at the end of the DSN.';
+
+COMMENT ON COLUMN public.projects.slug IS 'The name used in commands, URLs and short ids.';
+
+COMMENT ON COLUMN public.projects.name IS 'The name as it was typed.';
+
+COMMENT ON COLUMN public.projects.created_at IS 'When the project was made.';
+
+COMMENT ON COLUMN public.projects.first_event_at IS 'When its first event arrived.';
+
+CREATE TABLE public.release_commits (
+    release_id bigint NOT NULL,
+    "position" integer NOT NULL,
+    commit_id text NOT NULL,
+    repository text,
+    message text,
+    author_name text,
+    author_email text,
+    committed_at timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE public.release_commits IS 'The commits that were sent with a release.';
+
+COMMENT ON COLUMN public.release_commits."position" IS '0 for the newest commit of the release.';
+
+COMMENT ON COLUMN public.release_commits.commit_id IS 'The commit''s hash.';
+
+COMMENT ON COLUMN public.release_commits.committed_at IS 'The commit''s own time, or else when it was sent.';
+
+CREATE VIEW public.release_hourly_counts AS
+ SELECT hourly_counts.project_id,
+    hourly_counts.release,
+    hourly_counts.hour,
+    (sum(hourly_counts.count))::bigint AS count
+   FROM public.hourly_counts
+  WHERE (hourly_counts.release <> ''::text)
+  GROUP BY hourly_counts.project_id, hourly_counts.release, hourly_counts.hour;
+
+COMMENT ON VIEW public.release_hourly_counts IS 'Events by release and hour.';
+
+CREATE TABLE public.releases (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    version text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    first_seen timestamp with time zone,
+    last_seen timestamp with time zone,
+    released_at timestamp with time zone,
+    ref text,
+    url text,
+    declared boolean DEFAULT true NOT NULL
+)
+WITH (fillfactor='70');
+
+COMMENT ON TABLE public.releases IS 'Versions named by events or created through the API.';
+
+COMMENT ON COLUMN public.releases.created_at IS 'When Errata first heard of it.';
+
+COMMENT ON COLUMN public.releases.first_seen IS 'Its earliest event; null while it has none.';
+
+COMMENT ON COLUMN public.releases.last_seen IS 'Its latest event.';
+
+COMMENT ON COLUMN public.releases.released_at IS 'When it was finalized.';
+
+COMMENT ON COLUMN public.releases.declared IS 'False if only events named it; cleanup then removes it with the last of them.';
+
+ALTER TABLE public.releases ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.releases_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE VIEW public.sentry_environment AS
+ SELECT e.id,
+    e.project_id,
+    e.name,
+    e.first_seen AS date_added
+   FROM (public.environments e
+     LEFT JOIN public.projects p ON ((p.id = e.project_id)));
+
+COMMENT ON VIEW public.sentry_environment IS 'Sentry 8''s name for environments.';
+
+CREATE VIEW public.sentry_eventmapping AS
+ SELECT hashtextextended((m.event_id)::text, m.project_id) AS id,
+    m.project_id,
+    m.issue_id AS group_id,
+    replace((m.event_id)::text, '-'::text, ''::text) AS event_id,
+    m.received_at AS date_added
+   FROM (public.event_mappings m
+     LEFT JOIN public.projects p ON ((p.id = m.project_id)));
+
+COMMENT ON VIEW public.sentry_eventmapping IS 'Sentry 8''s name for event_mappings.';
+
+CREATE VIEW public.sentry_eventtag AS
+ SELECT hashtextextended(t.key, e.id) AS id,
+    e.project_id,
+    e.issue_id AS group_id,
+    e.id AS event_id,
+    hashtextextended(t.key, e.project_id) AS key_id,
+    hashtextextended(((t.key || '='::text) || t.value), e.project_id) AS value_id,
+    e.received_at AS date_added
+   FROM public.events e,
+    LATERAL jsonb_each_text(e.tags) t(key, value);
+
+COMMENT ON VIEW public.sentry_eventtag IS 'Sentry 8''s name for event_tags. event_id is sentry_message.id.';
+
+CREATE VIEW public.sentry_messagefiltervalue AS
+ SELECT hashtextextended(((t.key || '='::text) || t.value), t.issue_id) AS id,
+    i.project_id,
+    t.issue_id AS group_id,
+    t.key,
+    t.value,
+    t.times_seen,
+    t.first_seen,
+    t.last_seen
+   FROM (public.issue_tags t
+     JOIN public.issues i ON ((i.id = t.issue_id)));
+
+COMMENT ON VIEW public.sentry_messagefiltervalue IS 'Sentry 8''s name for issue_tags.';
+
+CREATE VIEW public.sentry_filtervalue AS
+ SELECT hashtextextended(((sentry_messagefiltervalue.key || '='::text) || sentry_messagefiltervalue.value), sentry_messagefiltervalue.project_id) AS id,
+    sentry_messagefiltervalue.project_id,
+    sentry_messagefiltervalue.key,
+    sentry_messagefiltervalue.value,
+    (sum(sentry_messagefiltervalue.times_seen))::bigint AS times_seen,
+    min(sentry_messagefiltervalue.first_seen) AS first_seen,
+    max(sentry_messagefiltervalue.last_seen) AS last_seen
+   FROM public.sentry_messagefiltervalue
+  GROUP BY sentry_messagefiltervalue.project_id, sentry_messagefiltervalue.key, sentry_messagefiltervalue.value;
+
+COMMENT ON VIEW public.sentry_filtervalue IS 'Tag values by project, as in Sentry 8. Summed on reading.';
+
+CREATE VIEW public.sentry_filterkey AS
+ SELECT hashtextextended(sentry_filtervalue.key, sentry_filtervalue.project_id) AS id,
+    sentry_filtervalue.project_id,
+    sentry_filtervalue.key,
+    NULL::text AS label,
+    count(*) AS values_seen,
+    0 AS status
+   FROM public.sentry_filtervalue
+  GROUP BY sentry_filtervalue.project_id, sentry_filtervalue.key;
+
+COMMENT ON VIEW public.sentry_filterkey IS 'Tag keys by project, as in Sentry 8. Summed on reading.';
+
+CREATE VIEW public.sentry_groupedmessage AS
+ SELECT i.id,
+    i.project_id,
+    COALESCE(i.logger, ''::text) AS logger,
+    (array_position(ARRAY['debug'::text, 'info'::text, 'warning'::text, 'error'::text, 'fatal'::text], i.level) * 10) AS level,
+    rtrim(((i.title || ' '::text) || i.culprit)) AS message,
+    i.culprit AS view,
+    (array_position(ARRAY['unresolved'::text, 'resolved'::text, 'ignored'::text], i.status) - 1) AS status,
+    i.times_seen,
+    i.first_seen,
+    i.last_seen,
+    i.active_at,
+    i.resolved_at,
+    r.id AS first_release_id,
+    i.score,
+    i.number AS short_id,
+    i.platform,
+    ( SELECT count(*) AS count
+           FROM public.issue_activity a
+          WHERE ((a.issue_id = i.id) AND (a.type = 'comment'::text))) AS num_comments
+   FROM (public.issues i
+     LEFT JOIN public.releases r ON (((r.project_id = i.project_id) AND (r.version = i.first_release))));
+
+COMMENT ON VIEW public.sentry_groupedmessage IS 'Sentry 8''s name for issues. status: 0 unresolved, 1 resolved, 2 ignored. level: 10 to 50.';
+
+CREATE VIEW public.sentry_grouprelease AS
+ SELECT hashtextextended(((r.id || '/'::text) || i.environment), i.issue_id) AS id,
+    i.project_id,
+    i.issue_id AS group_id,
+    r.id AS release_id,
+    i.environment,
+    i.first_seen,
+    i.last_seen
+   FROM (public.issue_releases i
+     JOIN public.releases r ON (((r.project_id = i.project_id) AND (r.version = i.release))));
+
+COMMENT ON VIEW public.sentry_grouprelease IS 'Sentry 8''s name for issue_releases.';
+
+CREATE VIEW public.sentry_message AS
+ SELECT e.id,
+    e.project_id,
+    e.issue_id AS group_id,
+    replace((e.event_id)::text, '-'::text, ''::text) AS message_id,
+    e.title AS message,
+    e."timestamp" AS datetime,
+    e.platform
+   FROM (public.events e
+     LEFT JOIN public.projects p ON ((p.id = e.project_id)));
+
+COMMENT ON VIEW public.sentry_message IS 'Sentry 8''s name for events.';
+
+CREATE VIEW public.sentry_project AS
+ SELECT p.id,
+    (1)::bigint AS organization_id,
+    p.name,
+    p.slug,
+    0 AS status,
+    p.first_event_at AS first_event,
+    p.created_at AS date_added
+   FROM (public.projects p
+     LEFT JOIN internal.project_state s ON ((s.project_id = p.id)));
+
+COMMENT ON VIEW public.sentry_project IS 'Sentry 8''s name for projects.';
+
+CREATE VIEW public.sentry_release AS
+ SELECT r.id,
+    r.project_id,
+    r.version,
+    r.ref,
+    r.url,
+    r.created_at AS date_added,
+    r.released_at AS date_released,
+    COALESCE(n.count, (0)::bigint) AS new_groups
+   FROM (public.releases r
+     LEFT JOIN ( SELECT issues.project_id,
+            issues.first_release,
+            count(*) AS count
+           FROM public.issues
+          GROUP BY issues.project_id, issues.first_release) n ON (((n.project_id = r.project_id) AND (n.first_release = r.version))));
+
+COMMENT ON VIEW public.sentry_release IS 'Sentry 8''s name for releases.';
+
+CREATE VIEW public.user_reports AS
+ SELECT r.id,
+    r.project_id,
+    r.event_id,
+    m.issue_id,
+    r.received_at,
+    r.name,
+    r.email,
+    r.comments
+   FROM (internal.reports r
+     LEFT JOIN public.event_mappings m USING (project_id, event_id));
+
+COMMENT ON VIEW public.user_reports IS 'What people wrote about an error.';
+
+COMMENT ON COLUMN public.user_reports.issue_id IS 'Null until the event arrives, and for feedback that names no event.';
+
+CREATE VIEW public.sentry_userreport AS
+ SELECT user_reports.id,
+    user_reports.project_id,
+    user_reports.issue_id AS group_id,
+    replace((user_reports.event_id)::text, '-'::text, ''::text) AS event_id,
+    user_reports.name,
+    user_reports.email,
+    user_reports.comments,
+    user_reports.received_at AS date_added
+   FROM public.user_reports;
+
+COMMENT ON VIEW public.sentry_userreport IS 'Sentry 8''s name for user_reports.';
+
+ALTER TABLE ONLY internal.alert_deliveries
+    ADD CONSTRAINT alert_deliveries_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.alert_watches
+    ADD CONSTRAINT alert_watches_pkey PRIMARY KEY (alert_id, issue_id);
+
+ALTER TABLE ONLY internal.alerts
+    ADD CONSTRAINT alerts_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.api_tokens
+    ADD CONSTRAINT api_tokens_hash_key UNIQUE (hash);
+
+ALTER TABLE ONLY internal.api_tokens
+    ADD CONSTRAINT api_tokens_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.attachment_rows
+    ADD CONSTRAINT attachment_rows_blob_key_key UNIQUE (blob_key);
+
+ALTER TABLE ONLY internal.attachment_rows
+    ADD CONSTRAINT attachment_rows_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.attachment_rows
+    ADD CONSTRAINT attachment_rows_project_id_event_id_name_sha1_key UNIQUE (project_id, event_id, name, sha1);
+
+ALTER TABLE ONLY internal.blob_store_users
+    ADD CONSTRAINT blob_store_users_pkey PRIMARY KEY (store_id, is_worker);
+
+ALTER TABLE ONLY internal.blob_trash
+    ADD CONSTRAINT blob_trash_pkey PRIMARY KEY (key);
+
+ALTER TABLE ONLY internal.blobs
+    ADD CONSTRAINT blobs_pkey PRIMARY KEY (key);
+
+ALTER TABLE ONLY internal.bundle_chunks
+    ADD CONSTRAINT bundle_chunks_pkey PRIMARY KEY (sha1);
+
+ALTER TABLE ONLY internal.bundle_files
+    ADD CONSTRAINT bundle_files_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.bundle_packs
+    ADD CONSTRAINT bundle_packs_pkey PRIMARY KEY (blob_key);
+
+ALTER TABLE ONLY internal.bundles
+    ADD CONSTRAINT bundles_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.bundles
+    ADD CONSTRAINT bundles_project_id_release_dist_checksum_key UNIQUE (project_id, release, dist, checksum);
+
+ALTER TABLE ONLY internal.commit_fixes
+    ADD CONSTRAINT commit_fixes_pkey PRIMARY KEY (project_id, commit_id, short_id);
+
+ALTER TABLE ONLY internal.discarded_issues
+    ADD CONSTRAINT discarded_issues_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.event_templates
+    ADD CONSTRAINT event_templates_pkey PRIMARY KEY (project_id, id, day);
+
+ALTER TABLE ONLY internal.failed_events
+    ADD CONSTRAINT failed_events_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.first_run_links
+    ADD CONSTRAINT first_run_links_pkey PRIMARY KEY (token_hash);
+
+ALTER TABLE ONLY internal.github_deliveries
+    ADD CONSTRAINT github_deliveries_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.github_deliveries
+    ADD CONSTRAINT github_deliveries_project_id_delivery_id_key UNIQUE (project_id, delivery_id);
+
+ALTER TABLE ONLY internal.github_links
+    ADD CONSTRAINT github_links_pkey PRIMARY KEY (issue_id, name);
+
+ALTER TABLE ONLY internal.github_repositories
+    ADD CONSTRAINT github_repositories_pkey PRIMARY KEY (project_id, name);
+
+ALTER TABLE ONLY internal.installation
+    ADD CONSTRAINT installation_pkey PRIMARY KEY (only_row);
+
+ALTER TABLE ONLY internal.issue_redirects
+    ADD CONSTRAINT issue_redirects_pkey PRIMARY KEY (old_id);
+
+ALTER TABLE ONLY internal.issue_redirects
+    ADD CONSTRAINT issue_redirects_short_id_key UNIQUE (short_id);
+
+ALTER TABLE ONLY internal.issue_users
+    ADD CONSTRAINT issue_users_pkey PRIMARY KEY (issue_id, user_hash);
+
+ALTER TABLE ONLY internal.log_fields
+    ADD CONSTRAINT log_fields_pkey PRIMARY KEY (project_id, name);
+
+ALTER TABLE ONLY internal.login_attempts
+    ADD CONSTRAINT login_attempts_pkey PRIMARY KEY (bucket_hash);
+
+ALTER TABLE ONLY internal.project_keys
+    ADD CONSTRAINT project_keys_pkey PRIMARY KEY (key);
+
+ALTER TABLE ONLY internal.project_state
+    ADD CONSTRAINT project_state_pkey PRIMARY KEY (project_id);
+
+ALTER TABLE ONLY internal.reports
+    ADD CONSTRAINT reports_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.reports
+    ADD CONSTRAINT reports_project_id_report_id_key UNIQUE (project_id, report_id);
+
+ALTER TABLE ONLY internal.saved_batches
+    ADD CONSTRAINT saved_batches_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.sessions
+    ADD CONSTRAINT sessions_pkey PRIMARY KEY (token_hash);
+
+ALTER TABLE ONLY internal.signals
+    ADD CONSTRAINT signals_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY internal.tag_counts
+    ADD CONSTRAINT tag_counts_pkey PRIMARY KEY (issue_id, key, value);
+
+ALTER TABLE ONLY internal.tag_keys
+    ADD CONSTRAINT tag_keys_pkey PRIMARY KEY (project_id, key);
+
+ALTER TABLE ONLY internal.thinned_issues
+    ADD CONSTRAINT thinned_issues_pkey PRIMARY KEY (issue_id);
+
+ALTER TABLE ONLY internal.users
+    ADD CONSTRAINT users_email_key UNIQUE (email);
+
+ALTER TABLE ONLY internal.users
+    ADD CONSTRAINT users_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.deploys
+    ADD CONSTRAINT deploys_pkey PRIMARY KEY (release_id, id);
+
+ALTER TABLE ONLY public.environments
+    ADD CONSTRAINT environments_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.environments
+    ADD CONSTRAINT environments_project_id_name_key UNIQUE (project_id, name);
+
+ALTER TABLE ONLY public.event_mappings
+    ADD CONSTRAINT event_mappings_pkey PRIMARY KEY (project_id, event_id);
+
+ALTER TABLE ONLY public.hourly_counts
+    ADD CONSTRAINT hourly_counts_pkey PRIMARY KEY (issue_id, hour, release, environment);
+
+ALTER TABLE ONLY public.issue_activity
+    ADD CONSTRAINT issue_activity_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.issue_hashes
+    ADD CONSTRAINT issue_hashes_pkey PRIMARY KEY (project_id, hash);
+
+ALTER TABLE ONLY public.issue_releases
+    ADD CONSTRAINT issue_releases_pkey PRIMARY KEY (issue_id, release, environment);
+
+ALTER TABLE ONLY public.issues
+    ADD CONSTRAINT issues_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.issues
+    ADD CONSTRAINT issues_short_id_key UNIQUE (short_id);
+
+ALTER TABLE ONLY public.outcomes
+    ADD CONSTRAINT outcomes_pkey PRIMARY KEY (project_id, hour, outcome, reason);
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_slug_key UNIQUE (slug);
+
+ALTER TABLE ONLY public.release_commits
+    ADD CONSTRAINT release_commits_pkey PRIMARY KEY (release_id, "position");
+
+ALTER TABLE ONLY public.releases
+    ADD CONSTRAINT releases_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY public.releases
+    ADD CONSTRAINT releases_project_id_version_key UNIQUE (project_id, version);
+
+CREATE INDEX alert_deliveries_alert_id_id_idx ON internal.alert_deliveries USING btree (alert_id, id);
+
+CREATE INDEX alert_deliveries_alert_id_idx ON internal.alert_deliveries USING btree (alert_id) WHERE (state = 'pending'::text);
+
+CREATE INDEX alerts_project_id_idx ON internal.alerts USING btree (project_id);
+
+CREATE INDEX bundle_files_bundle_id_idx ON internal.bundle_files USING btree (bundle_id);
+
+CREATE INDEX bundle_files_debug_id_idx ON internal.bundle_files USING btree (debug_id) WHERE (debug_id IS NOT NULL);
+
+CREATE INDEX bundle_files_release_url_idx ON internal.bundle_files USING btree (release, url);
+
+CREATE INDEX bundle_packs_bundle_id_idx ON internal.bundle_packs USING btree (bundle_id);
+
+CREATE INDEX event_rows_event_id_idx ON ONLY internal.event_rows USING btree (event_id);
+
+CREATE INDEX event_rows_id_idx ON ONLY internal.event_rows USING brin (id);
+
+CREATE INDEX event_rows_issue_id_idx ON ONLY internal.event_rows USING btree (issue_id) WHERE (counted_tags IS NULL);
+
+CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.event_rows USING btree (issue_id, kept, "timestamp");
+
+CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops);
+
+CREATE INDEX event_rows_received_at_idx ON ONLY internal.event_rows USING btree (received_at);
+
+CREATE INDEX github_deliveries_id_idx ON internal.github_deliveries USING btree (id) WHERE (state = 'queued'::text);
+
+CREATE INDEX github_links_name_idx ON internal.github_links USING btree (name);
+
+CREATE INDEX issue_redirects_issue_id_idx ON internal.issue_redirects USING btree (issue_id);
+
+CREATE INDEX login_attempts_expires_at_idx ON internal.login_attempts USING btree (expires_at);
+
+CREATE INDEX reports_project_id_event_id_idx ON internal.reports USING btree (project_id, event_id);
+
+CREATE INDEX sessions_user_id_idx ON internal.sessions USING btree (user_id);
+
+CREATE INDEX tag_counts_key_value_idx ON internal.tag_counts USING btree (key, value);
+
+CREATE INDEX issue_activity_issue_id_idx ON public.issue_activity USING btree (issue_id);
+
+CREATE INDEX issue_hashes_issue_id_idx ON public.issue_hashes USING btree (issue_id);
+
+CREATE INDEX issues_ignored_until_idx ON public.issues USING btree (ignored_until) WHERE (ignored_until IS NOT NULL);
+
+CREATE TRIGGER move_github_links AFTER INSERT ON internal.issue_redirects FOR EACH ROW EXECUTE FUNCTION internal.move_github_links();
+
+CREATE TRIGGER trash_blob AFTER DELETE ON internal.attachment_rows FOR EACH ROW WHEN ((old.blob_key IS NOT NULL)) EXECUTE FUNCTION internal.trash_blob();
+
+CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_chunks FOR EACH ROW EXECUTE FUNCTION internal.trash_blob();
+
+CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_packs FOR EACH ROW EXECUTE FUNCTION internal.trash_blob();
+
+ALTER TABLE ONLY internal.alert_deliveries
+    ADD CONSTRAINT alert_deliveries_alert_id_fkey FOREIGN KEY (alert_id) REFERENCES internal.alerts(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.alert_watches
+    ADD CONSTRAINT alert_watches_alert_id_fkey FOREIGN KEY (alert_id) REFERENCES internal.alerts(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.alerts
+    ADD CONSTRAINT alerts_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.attachment_rows
+    ADD CONSTRAINT attachment_rows_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.bundle_files
+    ADD CONSTRAINT bundle_files_bundle_id_fkey FOREIGN KEY (bundle_id) REFERENCES internal.bundles(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.bundle_packs
+    ADD CONSTRAINT bundle_packs_bundle_id_fkey FOREIGN KEY (bundle_id) REFERENCES internal.bundles(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.bundles
+    ADD CONSTRAINT bundles_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.commit_fixes
+    ADD CONSTRAINT commit_fixes_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.discarded_issues
+    ADD CONSTRAINT discarded_issues_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.failed_events
+    ADD CONSTRAINT failed_events_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.github_deliveries
+    ADD CONSTRAINT github_deliveries_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.github_links
+    ADD CONSTRAINT github_links_issue_id_fkey FOREIGN KEY (issue_id) REFERENCES public.issues(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.github_repositories
+    ADD CONSTRAINT github_repositories_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.issue_redirects
+    ADD CONSTRAINT issue_redirects_issue_id_fkey FOREIGN KEY (issue_id) REFERENCES public.issues(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.log_fields
+    ADD CONSTRAINT log_fields_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.project_keys
+    ADD CONSTRAINT project_keys_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.project_state
+    ADD CONSTRAINT project_state_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.reports
+    ADD CONSTRAINT reports_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.sessions
+    ADD CONSTRAINT sessions_user_id_fkey FOREIGN KEY (user_id) REFERENCES internal.users(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.signals
+    ADD CONSTRAINT signals_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.tag_keys
+    ADD CONSTRAINT tag_keys_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.thinned_issues
+    ADD CONSTRAINT thinned_issues_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.deploys
+    ADD CONSTRAINT deploys_release_id_fkey FOREIGN KEY (release_id) REFERENCES public.releases(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.environments
+    ADD CONSTRAINT environments_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.issue_activity
+    ADD CONSTRAINT issue_activity_issue_id_fkey FOREIGN KEY (issue_id) REFERENCES public.issues(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.release_commits
+    ADD CONSTRAINT release_commits_release_id_fkey FOREIGN KEY (release_id) REFERENCES public.releases(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY public.releases
+    ADD CONSTRAINT releases_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
