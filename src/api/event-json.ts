@@ -3,9 +3,7 @@ import type { StoredEvent } from '../db/events.ts';
 import type { Frame, HttpRequest, SentryEvent, StackOwner, Stacktrace } from '../event/types.ts';
 import { crashFrame } from '../grouping/in-app.ts';
 import { culpritOf } from '../grouping/title.ts';
-
-/** Sentry stores its own tags as `sentry:release` and shows them as `release`. */
-export const shownTagKey = (key: string): string => key.replace(/^sentry:/, '');
+import { tagName } from '../ui/format.ts';
 
 function frameJson(frame: Frame): object {
   const { pre_context = [], context_line, post_context = [], lineno } = frame;
@@ -87,7 +85,7 @@ export function eventSummary({ data, ...stored }: StoredEvent): object {
     dateCreated: stored.timestamp,
     user: data.user ?? null,
     tags: Object.entries(stored.tags)
-      .map(([key, value]) => ({ key: shownTagKey(key), value }))
+      .map(([key, value]) => ({ key: tagName(key), value }))
       .sort((a, b) => (a.key < b.key ? -1 : 1)),
     metadata: { title: stored.title, type, value, filename: frame?.filename, function: frame?.function },
     crashFile: null,

@@ -8,8 +8,8 @@ import { getProject } from '../db/projects.ts';
 import { parseEventId } from '../event/event-id.ts';
 import { parseSearch } from '../settings/search-query.ts';
 import { parseSwitch } from '../settings/values.ts';
+import { sendDownload } from '../ui/download.ts';
 import { mapForDisplay } from '../worker/source-maps/late.ts';
-import { sendDownload, wantsDownload } from './download.ts';
 import { eventJson, eventSummary } from './event-json.ts';
 import { environmentOf, issueOf, issuePaths, periodOf } from './issues.ts';
 import { ORGANIZATION_SLUG } from './organization.ts';
@@ -95,7 +95,7 @@ export const eventRoutes: Route[] = [
   route('get', `${EVENT}/attachments/:attachment`, ['read'], async (call) => {
     const file = (await attachmentsOf(call)).find(({ id }) => id === call.id('attachment'));
     if (!file) throw new NotFoundError('The event has no such attachment');
-    if (!wantsDownload(call)) return attachmentJson(file);
-    return sendDownload(call, file.name, (await openAttachment(call.db, call.services.blobs, file.id)).stream);
+    if (!call.wantsDownload) return attachmentJson(file);
+    return sendDownload(call.response, file.name, (await openAttachment(call.db, call.services.blobs, file.id)).stream);
   }),
 ].flat();

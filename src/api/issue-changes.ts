@@ -5,16 +5,12 @@ import { MINUTE } from '../base/time.ts';
 import { largestIssue, mergeIssues } from '../db/issue-merge.ts';
 import { deleteIssues } from '../db/issue-removal.ts';
 import { changeStatus, type StatusChange } from '../db/issue-status.ts';
-import { findIssue, type Issue } from '../db/issues.ts';
+import type { Issue } from '../db/issues.ts';
 import { recentReleases } from '../db/releases.ts';
-import { searchIssues } from '../db/search.ts';
-import { parseWholeNumber } from '../settings/values.ts';
+import { AT_ONCE, chosenIssues } from './chosen-issues.ts';
 import { issueJson } from './issue-json.ts';
-import { ISSUE_LISTS, issueOf, issuePaths, searchOf } from './issues.ts';
+import { ISSUE_LISTS, issueOf, issuePaths } from './issues.ts';
 import { type Call, type Route, route } from './route.ts';
-
-/** As in Sentry. It keeps a project's lock, which saving waits for, short. */
-const AT_ONCE = 1000;
 
 /** Answering 200 to these would tell a script that something happened. */
 const lacking = z
@@ -89,42 +85,13 @@ async function setStatus(call: Call, issues: Issue[], update: Update): Promise<v
 const remove = (call: Call, issues: Issue[], discard = false): Promise<void> =>
   inPortions(issues, (portion) => deleteIssues(call.db, portion, { discard }));
 
-/** Those named by `?id=`, or else all that match the search. What cannot be undone needs ids or a search. */
-async function chosenIssues(call: Call, { irreversible }: { irreversible: boolean }): Promise<Issue[]> {
-  const refs = call.url.searchParams.getAll('id');
-  if (refs.length > AT_ONCE) throw new UserError(`id: give at most ${AT_ONCE}`);
-  const search = await searchOf(call, '');
-  const found = new Map<number, Issue>();
-  for (const ref of refs) {
-    const issue = await findIssue(call.db, ref);
-    if (issue && search.projectIds?.includes(issue.project_id)) found.set(issue.id, issue);
-  }
-  if (refs.length > 0) return [...found.values()];
-
-  if (irreversible && !search.query?.trim()) throw new UserError('Name the issues with ?id= or ?query=');
-  const query = `${search.query} ${call.option('status', (status) => `is:${status}`) ?? ''}`;
-  const most = call.option('limit', (text) => parseWholeNumber(text, 1));
-  for (let offset = 0; ; offset += AT_ONCE) {
-    const limit = Math.min(AT_ONCE, (most ?? Number.POSITIVE_INFINITY) - offset);
-    // Arriving events reorder issues by their last sighting, but not by their first.
-    const { issues } = await searchIssues(call.db, {
-      ...search,
-      ...(!most && { sort: 'first-seen' }),
-      query,
-      limit,
-      offset,
-    });
-    for (const issue of issues) found.set(issue.id, issue);
-    if (issues.length < AT_ONCE) return [...found.values()];
-  }
-}
-
 async function updateMany(call: Call): Promise<object | undefined> {
   const update = call.body(Update);
   const issues = await chosenIssues(call, { irreversible: Boolean(update.merge || update.discard) });
   if (update.discard) await remove(call, issues, true);
   if (update.discard || issues.length === 0) return void call.response.status(204);
 
+  if (update.merge && issues.length > AT_ONCE) throw new UserError(`merge: at most ${AT_ONCE} issues at once`);
   const parent = update.merge ? await mergeIssues(call.db, largestIssue(issues), issues, call.actor) : undefined;
   await setStatus(call, parent ? [parent] : issues, update);
   const { status, statusDetails } = update;

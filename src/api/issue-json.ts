@@ -3,6 +3,8 @@ import { countComments } from '../db/api-queries.ts';
 import { issueCounts } from '../db/charts.ts';
 import type { Issue } from '../db/issues.ts';
 import { listProjects } from '../db/projects.ts';
+import { splitTitle } from '../ui/format.ts';
+import { issuePath } from '../ui/paths.ts';
 import { projectSummary } from './organization.ts';
 import type { Call } from './route.ts';
 
@@ -22,12 +24,6 @@ function substatus({ status, regressed_at, ignored_until, ignored_until_count }:
   if (status === 'unresolved') return regressed_at ? 'regressed' : 'ongoing';
   if (status === 'resolved') return null;
   return ignored_until || ignored_until_count ? 'archived_until_condition_met' : 'archived_forever';
-}
-
-/** An exception's title is `Type: value`. */
-function metadata({ title }: Issue): object {
-  const [, type, value] = /^([\w.$\\]+(?:::\w+)*): (.*)$/.exec(title) ?? [];
-  return { title, type, value };
 }
 
 /** The issues as Sentry shows them, each with its counts over the time of the chart. */
@@ -50,7 +46,7 @@ export async function issuesJson(call: Call, issues: Issue[], chart: Chart = '24
       shareId: null,
       title: issue.title,
       culprit: issue.culprit,
-      permalink: `${call.services.publicUrl}/issues/${issue.id}/`,
+      permalink: call.services.publicUrl + issuePath(issue),
       logger: issue.logger,
       level: issue.level,
       status: issue.status,
@@ -61,7 +57,7 @@ export async function issuesJson(call: Call, issues: Issue[], chart: Chart = '24
       type: 'error',
       issueType: 'error',
       issueCategory: 'error',
-      metadata: metadata(issue),
+      metadata: { title: issue.title, ...splitTitle(issue.title) },
       numComments: comments.get(issue.id) ?? 0,
       count: String(issue.times_seen),
       userCount: issue.users_seen,

@@ -1,7 +1,7 @@
 import { SECOND } from '../base/time.ts';
 import { dsnOf, listKeys, type ProjectKey } from '../db/keys.ts';
 import { listProjects, type Project } from '../db/projects.ts';
-import { SCOPES, type Scope } from '../db/tokens.ts';
+import { grantedScopes, SCOPES, type Scope } from '../db/tokens.ts';
 import { parseChoice, parseRateLimit } from '../settings/values.ts';
 import { pageOf } from './paging.ts';
 import { type Call, ORGANIZATION, PROJECT, type Route, route } from './route.ts';
@@ -67,7 +67,7 @@ const userJson = ({ token: { id, name } }: Call): object => ({ id: String(id), e
 export const organizationRoutes: Route[] = [
   route('get', '', SCOPES, (call) => ({
     version: '0',
-    auth: { scopes: call.token.scopes.flatMap((scope) => SENTRY_SCOPES[scope]) },
+    auth: { scopes: grantedScopes(call.token).flatMap((scope) => SENTRY_SCOPES[scope]) },
     user: userJson(call),
   })),
   route('get', '/users/me', SCOPES, userJson),

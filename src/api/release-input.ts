@@ -46,6 +46,7 @@ export const ReleaseFields = z.object({
   ref: description(200),
   url: Link,
   dateReleased: Time,
+  status: z.literal('open', 'Errata does not archive releases').nullish(),
   commits: z.array(Commit).max(MAX_COMMITS).nullish(),
   refs: z
     .array(z.object({ repository: description(200), commit: label(200) }))

@@ -38,6 +38,8 @@ async function show(call: Call, projectIds: number[], versions: string[]): Promi
 
 /** Errata reads no repository, so of a ref it knows only the commit at its head. That never replaces a real list. */
 async function commitsOf(call: Call, release: Release, { commits, refs }: Fields): Promise<Commit[] | undefined> {
+  // As in Sentry, an empty list of refs clears the commits.
+  if (refs?.length === 0 && !commits) return [];
   const now = new Date();
   const heads = refs?.map(({ repository, commit }) => ({ repository, id: commit.split('..').at(-1) ?? commit }));
   const hasList = async (): Promise<boolean> =>
@@ -77,7 +79,7 @@ async function create(call: Call): Promise<object | undefined> {
     url: url || undefined,
     dateReleased: dateReleased ?? undefined,
     commits: commits?.length ? commits : undefined,
-    refs,
+    refs: refs?.length ? refs : undefined,
   });
 }
 

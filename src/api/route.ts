@@ -61,6 +61,10 @@ export class Call {
     return `token ${this.token.name}`;
   }
 
+  get wantsDownload(): boolean {
+    return this.url.searchParams.has('download');
+  }
+
   /** Empty where the path has no such part. */
   param(name: string): string {
     return String(this.request.params[name] ?? '');
@@ -80,6 +84,7 @@ export class Call {
   }
 
   json(): Json {
+    if (this.request.is('multipart')) throw new UserError('This path takes JSON, not a multipart form');
     const text = Buffer.isBuffer(this.request.body) ? this.request.body.toString().trim() : '';
     return text ? parseJson(text) : {};
   }

@@ -3,7 +3,7 @@ import { groupBy } from '../base/collections.ts';
 import { framesOf, NotFoundError, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { isTransient } from '../db/database.ts';
-import { type ApiToken, useToken } from '../db/tokens.ts';
+import { type ApiToken, grantedScopes, useToken } from '../db/tokens.ts';
 import { stringifyJson } from '../protocol/json.ts';
 import { Refusal, tooLarge } from '../protocol/refusal.ts';
 import type { Services } from '../services.ts';
@@ -50,7 +50,7 @@ async function authorize({ db }: Services, request: Request, { scopes }: Route):
     const advice = 'Send "Authorization: Bearer TOKEN" with one from: errata token create NAME';
     throw new Refusal(401, 'token', `${cause} ${advice}`, { 'WWW-Authenticate': 'Bearer realm="api"' });
   }
-  if (scopes.some((scope) => token.scopes.includes(scope))) return token;
+  if (grantedScopes(token).some((scope) => scopes.includes(scope))) return token;
   throw new Refusal(
     403,
     'scope',

@@ -1,6 +1,6 @@
 import { NotFoundError } from '../base/errors.ts';
 import { summarizeTags, type TagSummary } from '../db/tags.ts';
-import { shownTagKey } from './event-json.ts';
+import { tagName } from '../ui/format.ts';
 import { issueOf, issuePaths } from './issues.ts';
 import { paged } from './paging.ts';
 import { type Call, type Route, route } from './route.ts';
@@ -9,7 +9,7 @@ const TOP_VALUES = 10;
 
 const valuesJson = ({ key, top }: TagSummary): object[] =>
   top.map(({ value, times_seen, first_seen, last_seen }) => ({
-    key: shownTagKey(key),
+    key: tagName(key),
     name: value,
     value,
     count: times_seen,
@@ -18,8 +18,8 @@ const valuesJson = ({ key, top }: TagSummary): object[] =>
   }));
 
 const tagJson = (tag: TagSummary): object => ({
-  key: shownTagKey(tag.key),
-  name: shownTagKey(tag.key),
+  key: tagName(tag.key),
+  name: tagName(tag.key),
   totalValues: tag.total,
   uniqueValues: tag.distinct,
   topValues: valuesJson(tag),
@@ -29,7 +29,7 @@ const tagsOf = async (call: Call, values: number): Promise<TagSummary[]> =>
   summarizeTags(call.db, (await issueOf(call)).id, values);
 
 async function tagOf(call: Call, values: number): Promise<TagSummary> {
-  const tag = (await tagsOf(call, values)).find(({ key }) => shownTagKey(key) === shownTagKey(call.param('key')));
+  const tag = (await tagsOf(call, values)).find(({ key }) => tagName(key) === tagName(call.param('key')));
   if (!tag) throw new NotFoundError(`The issue has no tag "${call.param('key')}"`);
   return tag;
 }

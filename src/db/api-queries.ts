@@ -56,9 +56,9 @@ export async function listIssueEvents(
   return selectEvents(db, sql`WHERE events.event_id = ANY(${eventIds}::uuid[]) AND issue_id + 0 = ${issueId} ${order}`);
 }
 
-/** Without its issue, which a token that only writes may not see. */
 export function findReport(db: Db, projectId: number, reportId: string): Promise<StoredReport> {
   return db.one(sql`
-    SELECT id, project_id, replace(event_id::text, '-', '') AS event_id, NULL AS issue_id, received_at, name, email, comments
-    FROM internal.reports WHERE project_id = ${projectId} AND report_id = ${reportId}`);
+    SELECT id, project_id, replace(event_id::text, '-', '') AS event_id, issue_id, received_at, name, email, comments
+    FROM user_reports
+    WHERE id = (SELECT id FROM internal.reports WHERE project_id = ${projectId} AND report_id = ${reportId})`);
 }

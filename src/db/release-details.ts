@@ -67,7 +67,7 @@ export function saveRelease(db: Database, projectId: number, version: string, ch
   });
 }
 
-/** With its commits, deploys and files. */
+/** With its commits, deploys and files. Events of any release find a file by its debug id, so those are left to cleanup. */
 export function deleteRelease(db: Database, rows: Release[]): Promise<void> {
   return db.transaction(async (tx) => {
     for (const { id, project_id, version } of rows.toSorted((a, b) => a.project_id - b.project_id)) {
@@ -76,7 +76,9 @@ export function deleteRelease(db: Database, rows: Release[]): Promise<void> {
         SELECT FROM issues WHERE project_id = ${project_id} AND resolution_release = ${version}
         UNION ALL SELECT FROM issue_releases WHERE project_id = ${project_id} AND release = ${version} LIMIT 1`);
       if (inUse) throw new UserError('This release is referenced by active issues and cannot be removed.');
-      await tx.run(sql`DELETE FROM internal.bundles WHERE project_id = ${project_id} AND release = ${version}`);
+      await tx.run(sql`
+        DELETE FROM internal.bundles b WHERE project_id = ${project_id} AND release = ${version}
+          AND NOT EXISTS (SELECT FROM internal.bundle_files WHERE bundle_id = b.id AND debug_id IS NOT NULL)`);
       await tx.run(sql`DELETE FROM releases WHERE id = ${id}`);
     }
   });

@@ -14,6 +14,10 @@ export interface ApiToken {
   last_used_at: Date | null;
 }
 
+/** As in Sentry, writing includes reading: a client looks an issue up before it changes it. */
+export const grantedScopes = ({ scopes }: ApiToken): Scope[] =>
+  SCOPES.filter((scope) => scopes.includes(scope) || (scope === 'read' && scopes.includes('write')));
+
 const COLUMNS = sql`id, name, scopes, created_at, last_used_at`;
 const MAX_NAME_LENGTH = 64;
 
@@ -29,6 +33,7 @@ export async function createToken(
   if (!name || name.length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
     throw new UserError(`A token's name is one line of 1 to ${MAX_NAME_LENGTH} characters`);
   }
+  if (/^\d+$/.test(name)) throw new UserError("A token's name needs more than digits, which would be read as an id");
   const chosen = SCOPES.filter((scope) => scopes.includes(scope));
   if (chosen.length === 0) throw new UserError(`A token needs at least one of the scopes ${SCOPES.join(', ')}`);
   // sentry-cli warns about any shape but 64 hex digits and Sentry's own prefixes.

@@ -30,3 +30,9 @@ export const utc = (time: Date): string => time.toISOString().replace(/T(.{8}).*
 
 /** `sentry:release` is searched as, and known as, `release`. */
 export const tagName = (key: string): string => key.replace(/^sentry:/, '');
+
+/** An exception's title is `Type: value`. Any other has neither. */
+export function splitTitle(title: string): { type?: string; value?: string } {
+  const [, type, value] = /^([\w.$\\]+(?:::\w+)*): (.*)$/s.exec(title) ?? [];
+  return { type, value };
+}

@@ -34,11 +34,12 @@ test('a token lists issues until it is revoked, and is kept only as a hash', asy
 });
 
 test('--scope narrows a token, and a name that two tokens have revokes neither', async () => {
-  const api = client(errata.url, (await errata.cli('token', 'create', 'twin', '--scope', 'releases,write')).trim());
+  const api = client(errata.url, (await errata.cli('token', 'create', 'twin', '--scope', 'releases')).trim());
   expect(await api.get(ISSUES)).toMatchObject({ status: 403, body: { detail: expect.stringContaining('scope read') } });
   expect((await errata.run('token', 'create', 'x', '--scope', 'admin')).stderr).toMatch(
     /not one of read, write, releases/,
   );
+  expect((await errata.run('token', 'create', '1')).stderr).toMatch(/read as an id/);
   await errata.cli('token', 'create', 'twin');
   expect((await errata.run('token', 'revoke', 'twin')).stderr).toMatch(/Several tokens/);
   expect((await api.get('/')).status).toBe(200);
@@ -68,9 +69,9 @@ test.each(SCOPES)('a token with only %s is refused exactly where it should be', 
   const api = await clientWithToken(errata, [scope]);
   const allowed = ({ method, path }) => {
     if (/\/files|chunk-upload|assemble/.test(path)) return scope === 'releases';
-    if (/\/releases|\/repos/.test(path)) return scope === 'releases' || (scope === 'read' && method === 'get');
+    if (/\/releases|\/repos/.test(path)) return scope === 'releases' || method === 'get';
     if (method !== 'get') return scope === 'write';
-    return scope === 'read' || !/issue|event|keys|user-/.test(path);
+    return scope !== 'releases' || !/issue|event|keys|user-/.test(path);
   };
   for (const route of API_ROUTES) {
     const { status } = await api[route.method](examplePath(route));
@@ -88,6 +89,7 @@ test('other paths, methods and unreadable requests get a JSON error that names t
   expect(await api.post(ISSUES, {})).toMatchObject(refusal(405, 'GET, PUT, DELETE'));
   expect(await api.put(ISSUES, '{"status":')).toMatchObject(refusal(400, 'not valid JSON'));
   expect(await api.put(ISSUES, ' '.repeat(5 * 2 ** 20))).toMatchObject(refusal(413, '4 MiB'));
+  expect(await api.put(ISSUES, new FormData())).toMatchObject(refusal(400, 'takes JSON'));
   expect(await api.get('/issues/%ff/')).toMatchObject(refusal(400, 'decode'));
   expect(await api.get('/projects/default/a%00b/')).toMatchObject(refusal(400, 'NUL'));
   expect(await api.get(`${ISSUES}?cursor=page2`)).toMatchObject(refusal(400, 'cursor'));
@@ -102,3 +104,14 @@ test("any organization's slug means the one there is, with or without the final 
     { isActive: true, dsn: { public: errata.dsn } },
   ]);
 });
+
+test.each(['noboundary=x', `boundary=${'x'.repeat(300)}`])(
+  'a form with a bad boundary is refused: %#',
+  async (rest) => {
+    const { token } = await clientWithToken(errata);
+    const headers = { Authorization: `Bearer ${token}`, 'Content-Type': `multipart/form-data; ${rest}` };
+    const url = `${errata.url}/api/0/organizations/default/chunk-upload/`;
+    const response = await fetch(url, { method: 'POST', body: 'x', headers });
+    expect([response.status, (await response.json()).detail]).toEqual([400, expect.stringContaining('boundary')]);
+  },
+);

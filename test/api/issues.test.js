@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { insertIssues, loadIssues, reserveIssueIds } from '../../dist/db/issues.js';
 import { startErrata } from '../support/errata.js';
 import { errorEvent } from '../support/events.js';
 import { waitFor } from '../support/wait.js';
@@ -112,6 +113,30 @@ describe('changing issues', () => {
     expect(idsOf(await api.read(`${base}/issues/`))).toEqual([c]);
   });
 
+  test('a search that excludes by a misspelt operator changes nothing', async () => {
+    const { issue_id } = await project.store(errorEvent('a', { environment: 'live' }));
+    expect(await api.delete(`${base}/issues/?query=!enviroment:live`)).toMatchObject({
+      status: 400,
+      body: { detail: expect.stringContaining('Unknown operator enviroment') },
+    });
+    expect((await api.delete(`${base}/issues/?query=absent:tag`)).status).toBe(204);
+    expect(idsOf(await api.read(`${base}/issues/`))).toEqual([issue_id]);
+  });
+
+  test('a search changes more than a thousand issues, but does not merge them', async () => {
+    const [id] = await issues('a');
+    const [issue] = await loadIssues(errata.db, [id]);
+    const reserved = await reserveIssueIds(errata.db, project.projectId, 1000);
+    await insertIssues(
+      errata.db,
+      reserved.map((ids) => ({ ...issue, ...ids, short_id: `COPY-${ids.id}` })),
+    );
+    const path = `${base}/issues/?query=is:unresolved`;
+    expect((await api.put(path, { merge: true })).body.detail).toBe('merge: at most 1000 issues at once');
+    await api.put(path, { status: 'resolved' });
+    expect((await api.get(`${base}/issues/?query=is:resolved`)).headers.get('x-hits')).toBe('1001');
+  });
+
   test('what Errata does not have is refused, and nothing changes', async () => {
     const [a] = await issues('a');
     const { status, body } = await api.put(`/issues/${a}/`, { status: 'resolved', assignedTo: 'user:1' });
@@ -182,7 +207,10 @@ describe('events', () => {
     const event = errorEvent('a');
     const { issue_id } = await project.store(event);
     const report = { event_id: event.event_id, name: 'A user', email: 'user@example.com', comments: 'It broke' };
-    expect((await api.post(`${base}/user-feedback/`, report)).body).toMatchObject({ eventID: event.event_id });
+    expect((await api.post(`${base}/user-feedback/`, report)).body).toMatchObject({
+      eventID: event.event_id,
+      issue: { id: `${issue_id}` },
+    });
     expect((await api.post(`${base}/user-feedback/`, report)).status).toBe(200);
     expect((await api.post(`${base}/user-feedback/`, { ...report, comments: 'Other' })).status).toBe(409);
     expect(await api.read(`${base}/user-feedback/`)).toMatchObject([

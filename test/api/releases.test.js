@@ -76,11 +76,30 @@ test('only a release without issues can be deleted', async () => {
   expect((await api.get(`${RELEASES}/unused/`)).status).toBe(404);
 });
 
+test('deleting a release keeps the uploads that events of other releases find by debug id', async () => {
+  await create('built');
+  const files = { 'plain.js': 'a()', 'marked.js': 'a()\n//# debugId=0b9f6c1e-52d4-4a7b-8c3e-6f1d2a9b7e40' };
+  for (const [name, content] of Object.entries(files)) {
+    const form = new FormData();
+    form.set('file', new Blob([content]), name);
+    await api.post(`${RELEASES}/built/files/`, form);
+  }
+  expect((await api.delete(`${RELEASES}/built/`)).status).toBe(204);
+  expect(await errata.query('SELECT url FROM internal.bundle_files')).toEqual([{ url: 'marked.js' }]);
+});
+
+test('empty refs clear the commits of a release, unless it is being made again', async () => {
+  await create('cleared', { commits: [{ id: 'c1', message: 'One' }] });
+  expect((await create('cleared', { refs: [] })).body.commitCount).toBe(1);
+  expect((await api.put(`${RELEASES}/cleared/`, { refs: [] })).body.commitCount).toBe(0);
+});
+
 test.each([
   ['latest', {}, /^version:/],
   ['é'.repeat(101), {}, /200 bytes/],
   ['1', { url: 'javascript:alert(1)' }, /^url:/],
   ['1', { dateReleased: 'soon' }, /"soon" is not a time/],
+  ['1', { status: 'archived' }, /does not archive/],
   ['1', { commits: [{}] }, /^commits\.0\.id:/],
   ['1', { projects: undefined }, /^projects:/],
 ])('a bad release is refused with the cause: %#', async (version, fields, cause) => {

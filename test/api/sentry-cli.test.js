@@ -94,7 +94,9 @@ describe.each([2, 4])('sentry-cli %i', (major) => {
     const find = async (query) => (await api.read(`/projects/default/${project.slug}/issues/?query=${query}`))[0];
     const issue = await waitFor(() => find('Disk'));
     expect(await cli('issues', 'list')).toContain('Disk full');
-    await cli('issues', 'resolve', ...(major === 2 ? ['-i', issue.id] : [issue.shortId]));
+    const { token } = await clientWithToken(errata, ['write']);
+    const writer = sentryCli(major, directory, { ...env, SENTRY_AUTH_TOKEN: token });
+    await writer('issues', 'resolve', ...(major === 2 ? ['-i', issue.id] : [issue.shortId]));
     expect((await find('Disk')).status).toBe('resolved');
   });
 });

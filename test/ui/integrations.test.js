@@ -3,8 +3,9 @@ import { createServer } from 'node:http';
 import { sign } from '@octokit/webhooks-methods';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createToken } from '../../dist/db/tokens.js';
+import { clientWithToken } from '../api/client.js';
 import { startErrata } from '../support/errata.js';
-import { errorEvent, newId } from '../support/events.js';
+import { errorEvent, eventEnvelope, newId } from '../support/events.js';
 import { waitFor } from '../support/wait.js';
 import { loggedIn } from './client.js';
 
@@ -110,4 +111,37 @@ test('the issue page names the source map that is missing, and is readable once 
     textOf(`/issues/${issue_id}`).then((text) => !text.includes('No source map') && text),
   );
   expect(html).toMatch(/src.cart.js:1.*class="failing"><pre>cart.total/s);
+});
+
+test("a release's page shows its deploys and commits as text, and says when there are more", async () => {
+  const { slug, projectId } = await errata.project();
+  const api = await clientWithToken(errata);
+  const commits = Array.from({ length: 101 }, (_, n) => ({
+    id: `c${n}`,
+    message: `Mend <i>part ${n}</i>\n\nThe long story`,
+    author_name: 'An author',
+  }));
+  const releases = `/projects/default/${slug}/releases/`;
+  await api.post(releases, { version: '2.0', commits });
+  await api.post(`${releases}2.0/deploys/`, { environment: 'live', name: 'Friday', url: 'https://ci.example.com/7' });
+  const [{ id }] = await errata.query('SELECT id FROM releases WHERE project_id = $1', [projectId]);
+  const html = await textOf(`/releases/${id}`);
+  expect(html).toMatch(/>live<.*href="https:..ci.example.com.7"[^>]*>Friday</);
+  expect(html).toMatch(/Mend &lt;i>part 0&lt;.i>.*>c0<.*An author/);
+  expect(html).not.toContain('The long story');
+  expect(html).toContain('the latest 100 of 101');
+});
+
+test('"Retry all" saves an event that failed, once the cause is gone', async () => {
+  const { post } = await errata.project();
+  const event = errorEvent('Poison');
+  await errata.query("ALTER TABLE issues ADD CONSTRAINT no_poison CHECK (title NOT LIKE 'Poison%')");
+  await post(eventEnvelope(event));
+  const failing = await waitFor(() => textOf('/admin/system').then((text) => text.includes(event.event_id) && text));
+  expect(failing).toMatch(/Retry all 1<.*no_poison/s);
+
+  await errata.query('ALTER TABLE issues DROP CONSTRAINT no_poison');
+  await admin.post(/action="([^"]+retry)"/.exec(failing)[1]);
+  expect(await textOf('/admin/system')).toMatch(/Queued 1 item again.*Nothing has failed/s);
+  await waitFor(async () => (await textOf('/issues/?query=Poison')).includes('Poison went wrong'));
 });

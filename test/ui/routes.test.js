@@ -116,9 +116,9 @@ test.each(FOR_MEMBERS.filter((route) => route !== 'POST /logout'))('%s admits a 
 const POLICY = [
   [/^GET \/api\/0(\/users\/me|\/organizations(\/:org(\/projects)?)?|\/projects(\/:org\/:project)?)?$/, SCOPES],
   [/\/(chunk-upload|assemble|files)\b/, ['releases']],
-  [/^GET .*\/(releases|repos)\b/, ['read', 'releases']],
+  [/^GET .*\/(releases|repos)\b/, SCOPES],
   [/\/releases\b/, ['releases']],
-  [/^GET /, ['read']],
+  [/^GET /, ['read', 'write']],
   [/./, ['write']],
 ];
 

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { Busboy } from '@fastify/busboy';
+import { Busboy, type BusboyInstance } from '@fastify/busboy';
 import { UserError } from '../../base/errors.ts';
 import { storable } from '../../protocol/json.ts';
 import { tooLarge } from '../../protocol/refusal.ts';
@@ -15,14 +15,17 @@ const FRAMING_BYTES = 64 * 1024;
 
 const unreadable = (): UserError => new UserError('The body is not complete multipart/form-data');
 
+function parserFor(contentType = ''): BusboyInstance {
+  if (!/^multipart\/form-data;/i.test(contentType)) throw unreadable();
+  try {
+    return new Busboy({ headers: { 'content-type': contentType }, preservePath: true, limits: { parts: MAX_PARTS } });
+  } catch {
+    throw new UserError('The Content-Type has no usable boundary');
+  }
+}
+
 export function readForm(request: IncomingMessage, maxBytes: number): Promise<Form> {
-  const contentType = request.headers['content-type'] ?? '';
-  if (!/^multipart\/form-data;.*boundary=./i.test(contentType)) throw unreadable();
-  const busboy = new Busboy({
-    headers: { 'content-type': contentType },
-    preservePath: true,
-    limits: { parts: MAX_PARTS },
-  });
+  const busboy = parserFor(request.headers['content-type']);
   const form: Form = { fields: new URLSearchParams(), files: [] };
   let bytes = 0;
 

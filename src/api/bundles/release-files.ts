@@ -5,8 +5,8 @@ import { z } from 'zod';
 import { NotFoundError, UserError } from '../../base/errors.ts';
 import { deleteReleaseFile, type FileFilter, listReleaseFiles, type ReleaseFile } from '../../db/bundle-files.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { sendDownload } from '../../ui/download.ts';
 import { readBundleFile } from '../../worker/source-maps/packs.ts';
-import { sendDownload, wantsDownload } from '../download.ts';
 import { paged } from '../paging.ts';
 import { Dist } from '../release-input.ts';
 import { releaseOf, releasePaths } from '../releases.ts';
@@ -75,10 +75,10 @@ export const releaseFileRoutes: Route[] = [
   route('post', releasePaths('/files'), ['releases'], upload),
   route('get', releasePaths('/files/:file'), ['releases'], async (call) => {
     const file = await fileOf(call);
-    if (!wantsDownload(call)) return fileJson(file);
+    if (!call.wantsDownload) return fileJson(file);
     const content = await readBundleFile(call.services.blobs, file);
     if (!content) throw new NotFoundError('The file is missing from the blob store. Check ERRATA_BLOB_URL');
-    return sendDownload(call, file.url, Readable.from(content));
+    return sendDownload(call.response, file.url, Readable.from(content));
   }),
   route('delete', releasePaths('/files/:file'), ['releases'], async (call) => {
     await deleteReleaseFile(call.db, (await fileOf(call)).id);

@@ -1,4 +1,3 @@
-import { pipeline } from 'node:stream/promises';
 import type { VNode } from 'preact';
 import { NotFoundError } from '../../base/errors.ts';
 import { openAttachment } from '../../blobs/attachments.ts';
@@ -12,6 +11,7 @@ import { parseEventId } from '../../event/event-id.ts';
 import { stringifyJson } from '../../protocol/json.ts';
 import { parseWholeNumber } from '../../settings/values.ts';
 import { mapForDisplay } from '../../worker/source-maps/late.ts';
+import { sendDownload } from '../download.ts';
 import { EventDetails, MissingMaps } from '../event/details.tsx';
 import { issueMarkdown } from '../event/markdown.ts';
 import { issueSidebar } from '../event/sidebar.tsx';
@@ -165,8 +165,7 @@ async function sendEventJson(visit: Visit): Promise<undefined> {
 
 async function sendAttachment(visit: Visit): Promise<undefined> {
   const { name, stream } = await openAttachment(visit.db, visit.services.blobs, parseWholeNumber(visit.param('id')));
-  // Never the type that the client named: a browser must not render it, nor load it as a script of this site.
-  await pipeline(stream, visit.response.attachment(name).type('application/octet-stream'));
+  await sendDownload(visit.response, name, stream);
 }
 
 export function addIssuePages(site: Site): void {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { NotFoundError } from '../../base/errors.ts';
 import { issuesOfRelease, releaseSummaries, releaseSummary } from '../../db/page-queries.ts';
 import { listProjects } from '../../db/projects.ts';
-import { listCommits } from '../../db/release-commits.ts';
+import { listCommits, summarizeCommits } from '../../db/release-commits.ts';
 import { listDeploys } from '../../db/release-details.ts';
 import { parseWholeNumber } from '../../settings/values.ts';
 import { counted, whole } from '../format.ts';
@@ -70,8 +70,9 @@ async function showRelease(visit: Visit): Promise<VNode> {
       </Section>
     );
   };
-  const [commits, deploys, ...sections] = await Promise.all([
+  const [commits, [summary], deploys, ...sections] = await Promise.all([
     listCommits(db, [release.id]),
+    summarizeCommits(db, [release.id]),
     listDeploys(db, [release.id]),
     section('new', release.new_issues),
     section('regressed', release.regressed_issues),
@@ -100,7 +101,17 @@ async function showRelease(visit: Visit): Promise<VNode> {
           none="None. Record one with: sentry-cli deploys new"
         />
       </Section>
-      <Section title="Commits">
+      <Section
+        title="Commits"
+        aside={
+          summary &&
+          summary.count > commits.length && (
+            <small>
+              the latest {commits.length} of {whole(summary.count)}
+            </small>
+          )
+        }
+      >
         <Table
           rows={commits}
           columns={{

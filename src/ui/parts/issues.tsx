@@ -3,7 +3,7 @@ import { DAY, HOUR } from '../../base/time.ts';
 import { issueCounts, lastSteps } from '../../db/charts.ts';
 import type { Db } from '../../db/database.ts';
 import type { Issue } from '../../db/issues.ts';
-import { compact, whole } from '../format.ts';
+import { compact, splitTitle, whole } from '../format.ts';
 import { issuePath } from '../paths.ts';
 import { Badge, Link, Time } from './basics.tsx';
 import { Sparkline } from './chart.tsx';
@@ -20,7 +20,7 @@ export const loadTrends = (db: Db, issues: Issue[], environment?: string): Promi
 
 /** The type of an error stands out from its message. */
 export function Title({ text }: { text: string }): VNode {
-  const type = /^[\w$.\\]+(?:::\w+)*(?=: )/.exec(text)?.[0];
+  const { type } = splitTitle(text);
   return type ? (
     <>
       <b>{type}</b>
