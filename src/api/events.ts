@@ -74,7 +74,11 @@ export const eventRoutes: Route[] = [
   route('get', issuePaths('/events'), ['read'], async (call) => {
     const { id } = await issueOf(call);
     const events = await paged(call, (page) => listIssueEvents(call.db, id, filterOf(call), page));
-    return events.map(call.option('full', parseSwitch) ? eventJson : eventSummary);
+    if (!call.option('full', parseSwitch)) return events.map(eventSummary);
+    // In turn, so that one request does not take every connection of the pool.
+    const shown: object[] = [];
+    for (const event of events) shown.push(eventJson(await readable(call, event)));
+    return shown;
   }),
   route('get', issuePaths('/events/:event'), ['read'], async (call) => eventDetails(call, await eventOfIssue(call))),
   route('get', EVENT, ['read'], async (call) => eventDetails(call, await projectEventOf(call))),

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { sign } from '@octokit/webhooks-methods';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createToken } from '../../dist/db/tokens.js';
-import { clientWithToken } from '../api/client.js';
+import { client, clientWithToken } from '../api/client.js';
 import { startErrata } from '../support/errata.js';
 import { errorEvent, eventEnvelope, newId } from '../support/events.js';
 import { waitFor } from '../support/wait.js';
@@ -111,6 +111,8 @@ test('the issue page names the source map that is missing, and is readable once 
     textOf(`/issues/${issue_id}`).then((text) => !text.includes('No source map') && text),
   );
   expect(html).toMatch(/src.cart.js:1.*class="failing"><pre>cart.total/s);
+  const [listed] = await client(errata.url, token).read(`/issues/${issue_id}/events/?full=1`);
+  expect(listed.location).toBe('src/cart.js');
 });
 
 test("a release's page shows its deploys and commits as text, and says when there are more", async () => {
