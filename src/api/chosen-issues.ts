@@ -26,9 +26,11 @@ async function issuesFound(call: Call, search: Omit<Search, 'limit'>): Promise<I
   const found = new Map<number, Issue>();
   for (let offset = 0; ; offset += AT_ONCE) {
     const limit = Math.min(AT_ONCE, (most ?? Number.POSITIVE_INFINITY) - offset);
-    const { issues, notice } = await searchIssues(call.db, { ...search, sort, query, limit, offset });
+    const { issues, notice, direct } = await searchIssues(call.db, { ...search, sort, query, limit, offset });
     // A misspelt `!enviroment:live` excludes nothing, and would change just the issues it was meant to spare.
     if (notice && issues.length > 0) throw new UserError(`Nothing was changed. ${notice}`);
+    // An id finds its issue whatever else was asked, which suits looking but not changing.
+    if (direct && /\s/.test(query.trim())) throw new UserError('Nothing was changed. Give an id alone, or a search');
     for (const issue of issues) found.set(issue.id, issue);
     if (issues.length < AT_ONCE) return [...found.values()];
   }

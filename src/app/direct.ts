@@ -18,8 +18,8 @@ export async function withDirectStore<T>(services: Services, work: (store: Store
   const store: StoreEvents = async (project, events) => {
     const queued = events.map((event) => scrubAndPack(project.settings, event, Date.now()));
     const batch = createBatch(project.id, joinItems([{ events: queued }]));
-    await queues.add(batch);
-    while (await queues.holds(batch.id)) await delay(POLL_MS);
+    const backend = await queues.add(batch);
+    while (await queues.holds(batch.id, backend)) await delay(POLL_MS);
   };
   try {
     return await work(store);

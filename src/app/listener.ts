@@ -43,7 +43,8 @@ export async function listen(host: string, port: number): Promise<Listener> {
     if (!server.listening) response.setHeader('Connection', 'close');
     // Silence is the client's fault unless it is waiting for us. The front door answers its own stalled requests.
     response.on('timeout', () => {
-      if (response.headersSent || (!request.complete && !request.isPaused() && request.listenerCount('data') > 0)) {
+      const notSending = !request.complete && !request.isPaused() && request.listenerCount('data') > 0;
+      if (notSending || response.writableLength > 0 || response.writableEnded) {
         setImmediate(() => request.socket.destroySoon());
         setTimeout(() => request.socket.destroy(), SECOND).unref();
       }

@@ -34,7 +34,8 @@ export async function withDatabase<T>(
 const INSUFFICIENT_PRIVILEGE = '42501';
 
 function explain(error: unknown, config: Config): unknown {
-  // A failed file operation has a system error code too, and names its path.
+  // A failed file operation and a closed pipe have system error codes too.
+  if (error instanceof UserError || codeOf(error) === 'EPIPE') return error;
   const aboutDatabase = isTransient(error) && !(error instanceof Error && 'path' in error);
   if (!aboutDatabase && codeOf(error) !== INSUFFICIENT_PRIVILEGE && !/\b(SSL|SASL)\b/.test(messageOf(error)))
     return error;

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { startChore } from '../base/chore.ts';
-import { UserError } from '../base/errors.ts';
+import { framesOf, messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { SECOND, withDeadline } from '../base/time.ts';
 import { Blobs } from '../blobs/blobs.ts';
@@ -24,6 +24,12 @@ async function work(
 ): Promise<void> {
   const tell = (message: ThreadMessage): void => port.postMessage(message);
   log.level = config.logLevel;
+  if (config.processorsModule) {
+    // A user's processor may throw in a callback, or leave a promise behind that nobody awaits.
+    process.on('uncaughtException', (error) =>
+      log.warn({ frames: framesOf(error) }, 'A stray error in the worker was skipped'),
+    );
+  }
   const extensions = await loadExtensions(config);
   const db = new Database(location.databaseUrl);
   const storage = { config, db, blobs: new Blobs(db, config) };
@@ -50,18 +56,14 @@ async function work(
 
   await once(port, 'message');
   await stopConsuming();
-  await withDeadline(
-    Promise.all(chores.map((chore) => chore.stop())).then(() => db.close()),
-    5 * SECOND,
-  ).catch(() => {});
+  await withDeadline(Promise.all(chores.map((chore) => chore.stop())), 5 * SECOND).catch(() => {});
+  await db.close();
 }
 
 if (parentPort) {
-  // A user's processor may leave a promise behind that nobody awaits.
-  process.on('unhandledRejection', () => log.warn('A promise in the worker was rejected, and nothing awaited it'));
   await work(workerData, parentPort).catch((error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-    parentPort?.postMessage({ mistake: error.message } satisfies ThreadMessage);
+    const mistake = error instanceof UserError ? error.message : `The worker cannot start: ${messageOf(error)}`;
+    parentPort?.postMessage({ mistake } satisfies ThreadMessage);
   });
   process.exit();
 }

@@ -2,9 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { codeOf } from './errors.ts';
 
 /** Whether this is the name of a write in progress, or of one that a crash cut short. */
 export const isUnfinishedWrite = (name: string): boolean => /^[0-9a-f-]{36}\.tmp$/.test(name);
+
+/** Undefined where the file or folder is not there. */
+export function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error) => {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  });
+}
 
 /** Flushes a file, or the entries of a directory, to the disk. */
 export async function syncPath(path: string): Promise<void> {

@@ -5,7 +5,9 @@ const STDERR = 2;
 
 const destination = isatty(STDERR)
   ? (await import('pino-pretty')).build({ destination: STDERR, sync: true, ignore: 'pid,hostname', singleLine: true })
-  : pino.destination({ dest: STDERR, sync: true });
+  : pino.destination({ dest: STDERR, sync: true, maxLength: 1024 * 1024 });
+// A log on a full disk must not stop the server.
+destination.on('error', () => {});
 
 /** JSON lines on standard error, or readable ones on a terminal. Never pass it event content. */
 export const log = pino(

@@ -2,18 +2,11 @@ import { open, opendir, readFile, rmdir, stat, unlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { codeOf } from '../base/errors.ts';
-import { isUnfinishedWrite, writeFileDurably } from '../base/files.ts';
+import { isUnfinishedWrite, unlessMissing, writeFileDurably } from '../base/files.ts';
 import { DAY } from '../base/time.ts';
 import { type BlobInfo, type BlobStore, checkKey } from './store.ts';
 
 const PUT_ATTEMPTS = 5;
-
-function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error) => {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  });
-}
 
 export class DirectoryStore implements BlobStore {
   readonly description: string;

@@ -33,7 +33,7 @@ const SILENCE_LIMIT = 10 * SECOND;
 const STREAM_SILENCE_LIMIT = 5 * MINUTE;
 
 /** An answer that asking again would not change. */
-class Refusal extends Error {}
+class FinalAnswer extends Error {}
 
 async function parseXml(xml: string): Promise<Reply> {
   const { XMLParser } = await import('fast-xml-parser');
@@ -104,9 +104,9 @@ export class S3Store implements BlobStore {
         const { Code = 'without an S3 code', Message = response.statusMessage } = reply.Error ?? {};
         if (Code === 'NoSuchKey' && method !== 'PUT') return undefined;
         const isPassing = status >= 500 || status === 429 || Code === 'RequestTimeout';
-        throw new (isPassing ? Error : Refusal)(`${status} ${Code}: ${Message}`);
+        throw new (isPassing ? Error : FinalAnswer)(`${status} ${Code}: ${Message}`);
       } catch (error) {
-        if (error instanceof Refusal || attempt === ATTEMPTS) {
+        if (error instanceof FinalAnswer || attempt === ATTEMPTS) {
           throw new UserError(`${method} failed on ${this.description}: ${messageOf(error)}`, { cause: error });
         }
         await sleep(attempt * (100 + 100 * Math.random()));

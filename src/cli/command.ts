@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { withServices } from '../app/open.ts';
 import { log } from '../base/log.ts';
 import type { Services } from '../services.ts';
 import { type Config, readConfig } from '../settings/environment.ts';
 import { parseWholeNumber, reading } from '../settings/values.ts';
+import { remark } from './output.ts';
 
 /** Adds a command. Each has at least one example, given without the leading `errata`. */
 export function define(
@@ -40,7 +42,13 @@ export function commandConfig(): Config {
 }
 
 /** Runs a command's work, whether or not a server is running. */
-export const run = (work: (services: Services) => Promise<void>): Promise<void> => withServices(commandConfig(), work);
+export function run(work: (services: Services) => Promise<void>): Promise<void> {
+  const config = commandConfig();
+  if (!config.databaseUrl && !existsSync(config.dataDir)) {
+    remark(`Making a new installation in ${config.dataDir}. To reach another, set ERRATA_DATA_DIR or DATABASE_URL.`);
+  }
+  return withServices(config, work);
+}
 
 /** The name under which a command's changes appear in an issue's activity. */
 export const ACTOR = 'command line';

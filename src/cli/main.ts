@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { messageOf, UserError } from '../base/errors.ts';
+import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { VERSION } from '../base/package.ts';
 import { plain } from './output.ts';
 
@@ -40,6 +40,7 @@ async function main(): Promise<void> {
 process.stdout.on('error', () => {});
 
 await main().catch((error: unknown) => {
+  if (codeOf(error) === 'EPIPE') return;
   const expected = error instanceof UserError || (error instanceof Error && 'code' in error);
   console.error(expected ? `errata: ${plain(messageOf(error))}` : error);
   process.exitCode = 1;

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import sql, { type Sql } from 'sql-template-tag';
 import { codeOf, messageOf } from '../base/errors.ts';
+import { withDeadline } from '../base/time.ts';
 
 export { empty, join, raw, type Sql } from 'sql-template-tag';
 export { sql };
@@ -47,15 +48,20 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 
 type ConnectionOptions = Record<string, string | number | boolean>;
 
-/** Every connection to Postgres starts from these. A commit must be on disk whatever the server's default. */
-export function connectionOptions(url: string): ConnectionOptions {
+/** Every connection to Postgres starts from these. Unless told otherwise, a commit is on disk whatever the default. */
+export function connectionOptions(url: string, { durable = true } = {}): ConnectionOptions {
+  // pg lets a URL's `options` replace all others, those that BullMQ adds too, so they move out of the URL.
+  const [address, query] = url.split(/\?(.*)/s);
+  const parameters = new URLSearchParams(query);
+  const theirs = parameters.get('options');
+  parameters.delete('options');
   return {
-    connectionString: url,
+    connectionString: theirs === null ? url : `${address}?${parameters}`,
     application_name: 'errata',
     connectionTimeoutMillis: 5000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    options: '-c synchronous_commit=on -c jit=off -c TimeZone=UTC',
+    options: `${theirs ?? ''} -c synchronous_commit=${durable ? 'on' : 'off'} -c jit=off -c TimeZone=UTC`.trim(),
   };
 }
 
@@ -95,8 +101,9 @@ export class Database extends Db<pg.Pool> {
     }
   }
 
+  /** Queries to a Postgres that is frozen never end, so this waits only a moment for them. */
   close(): Promise<void> {
-    return this.client.end();
+    return withDeadline(this.client.end(), 2000).catch(() => {});
   }
 }
 
@@ -122,3 +129,5 @@ export function isTransient(error: unknown): boolean {
   const code = codeOf(error) ?? '';
   return (TRANSIENT_CODE.test(code) && !code.startsWith('ERR_')) || LOST_CONNECTION.test(messageOf(error));
 }
+
+export const isLockTimeout = (error: unknown): boolean => codeOf(error) === '55P03';

@@ -52,10 +52,14 @@ function conditionSql(condition: Condition): Sql {
       return sql`i.${raw(condition.field)} ${raw(condition.comparison)} ${condition.value}`;
     case 'tag': {
       const { key, value } = condition;
+      // Only a whole value can use the index.
+      const loose = value.includes('*')
+        ? matches(sql`loose_tags ->> ${key}`, value)
+        : sql`loose_tags @> ${{ [key]: value }}`;
       return sql`EXISTS (
         SELECT FROM (
-          SELECT issue_id FROM internal.tag_counts WHERE key = ${key} AND value = ${value}
-          UNION SELECT issue_id FROM internal.event_rows WHERE loose_tags @> ${{ [key]: value }}
+          SELECT issue_id FROM internal.tag_counts WHERE key = ${key} AND ${matches(sql`value`, value)}
+          UNION SELECT issue_id FROM internal.event_rows WHERE ${loose}
         ) tagged WHERE issue_id = i.id)`;
     }
     case 'field': {

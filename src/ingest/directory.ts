@@ -5,7 +5,7 @@ import { withDeadline } from '../base/time.ts';
 import type { Db } from '../db/database.ts';
 import { listKeys, type ProjectKey } from '../db/keys.ts';
 import { listProjects, type Project } from '../db/projects.ts';
-import { unavailable } from '../queue/producer.ts';
+import { unavailable } from '../protocol/refusal.ts';
 import { parseRateLimit, type RateLimit } from '../settings/values.ts';
 
 export interface KeyEntry {
@@ -26,6 +26,8 @@ export class Directory {
   readonly #unknown = new LRUCache<string, true>({ max: 10_000, ttl: REFRESH_MS });
   #nextLoad: Promise<void> | undefined;
   #lastLoadAt = Number.NEGATIVE_INFINITY;
+  /** When the load began whose result is in use. One that hung may end after a later one. */
+  #loadedAt = 0;
   #refresher: Chore | undefined;
 
   constructor(private readonly db: Db) {}
@@ -59,8 +61,6 @@ export class Directory {
     });
     return this.#nextLoad;
   }
-
-  #loadedAt = 0;
 
   async #load(startedAt: number): Promise<void> {
     const keys = await listKeys(this.db);

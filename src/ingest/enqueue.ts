@@ -2,21 +2,28 @@ import { createHash, randomUUID } from 'node:crypto';
 import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import type { Blobs } from '../blobs/blobs.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { Refusal, unavailable } from '../protocol/refusal.ts';
 import type { Items, QueuedEvent } from '../queue/batch.ts';
-import { unavailable } from '../queue/producer.ts';
 import type { FrontDoor } from './front-door.ts';
 import type { Submission } from './submission.ts';
 
-const LARGEST_INLINE_ATTACHMENT = 64 * 1024;
+/** This much of a request's attachments travels in the batch. */
+const INLINE_BYTES = 128 * 1024;
+
+function refuseFile(error: unknown): never {
+  warnSparingly('Refusing attachments: the blob store cannot be written', { cause: messageOf(error) });
+  throw unavailable('unavailable', 'The attachment could not be stored');
+}
 
 async function storeFiles({ files, sender, upload }: Submission, blobs: Blobs): Promise<Items['attachments']> {
   const attachments: Items['attachments'] = [];
+  let room = INLINE_BYTES;
   for (const { content, ...file } of files) {
-    const place =
-      content.length > LARGEST_INLINE_ATTACHMENT
-        ? { blobKey: await blobs.put(`attachments/${sender.project.id}/${randomUUID()}`, content) }
-        : { base64: content.toString('base64') };
+    const inline = content.length <= room;
+    if (inline) room -= content.length;
+    const place = inline
+      ? { base64: content.toString('base64') }
+      : { blobKey: await blobs.put(`attachments/${sender.project.id}/${randomUUID()}`, content).catch(refuseFile) };
     const sha1 = createHash('sha1').update(content).digest('hex');
     attachments.push({ ...file, ...place, size: content.length, sha1, receivedAt: upload.receivedAt });
   }
@@ -34,8 +41,6 @@ export async function enqueue(submission: Submission, events: QueuedEvent[], doo
     const reports = submission.reports.map((report) => ({ ...report, receivedAt }));
     await door.producer.submit(projectId, { events, reports, attachments });
   } catch (error) {
-    if (error instanceof Refusal) throw submission.turnAway(error);
-    warnSparingly('Refusing attachments: the blob store cannot be written', { cause: messageOf(error) });
-    throw submission.turnAway(unavailable('unavailable', 'The attachment could not be stored'));
+    throw error instanceof Refusal ? submission.turnAway(error) : error;
   }
 }

@@ -5,9 +5,8 @@ import { decodeStorePayload } from '../protocol/body.ts';
 import type { Envelope } from '../protocol/envelope.ts';
 import { parseJson } from '../protocol/json.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { Refusal, tooLarge } from '../protocol/refusal.ts';
 import { readClientReport, readUserReport, securityReports } from '../protocol/reports.ts';
-import { formatBytes } from '../settings/values.ts';
 import type { Submission } from './submission.ts';
 
 type Item = Envelope['items'][number];
@@ -19,9 +18,7 @@ const UNSUPPORTED_TYPES = new Set(
 );
 
 function readJson(payload: Buffer): Json {
-  if (payload.length > LIMITS.eventBytes) {
-    throw new Refusal(413, 'too_large', `An item is larger than ${formatBytes(LIMITS.eventBytes)}`);
-  }
+  if (payload.length > LIMITS.eventBytes) throw tooLarge('An item', LIMITS.eventBytes);
   return parseJson(payload.toString());
 }
 
@@ -46,7 +43,9 @@ function addEvent(
 }
 
 export function readStore(submission: Submission, body: Buffer, client: string | undefined): void {
-  addEvent(submission, readJson(decodeStorePayload(body)), { client });
+  const json = decodeStorePayload(body);
+  if (json !== body) submission.upload.reserve(json.length);
+  addEvent(submission, readJson(json), { client });
 }
 
 export function readSecurity(submission: Submission, body: Buffer): void {

@@ -78,9 +78,8 @@ export async function receive(upload: Upload, door: FrontDoor): Promise<Submissi
     return submission;
   } catch (error) {
     // A request that cannot be read counts as one item.
-    if (error instanceof Refusal) {
-      submission.count(error.status === 503 ? 'rate_limited' : 'invalid', error.reason, submission.size || 1);
-    }
+    const { status, reason } = error instanceof Refusal ? error : { status: 500, reason: 'fault' };
+    submission.count(status === 503 ? 'rate_limited' : 'invalid', reason, submission.size || 1);
     throw error;
   }
 }

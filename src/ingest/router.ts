@@ -24,7 +24,7 @@ function route(path: string, { headers, method }: IncomingMessage): [Endpoint, s
 }
 
 /** The socket's address or, behind trusted proxies, the last one that they did not add themselves. */
-export function clientAddressReader(trustedProxies: string[]): (request: IncomingMessage) => string | undefined {
+function clientAddressReader(trustedProxies: string[]): (request: IncomingMessage) => string | undefined {
   if (trustedProxies.length === 0) return (request) => request.socket.remoteAddress?.replace(/^::ffff:/, '');
   const trust = proxyAddress.compile(trustedProxies);
   return (request) => {

@@ -1,9 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { decodeBody } from '../protocol/body.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { Refusal } from '../protocol/refusal.ts';
-import { unavailable } from '../queue/producer.ts';
-import { formatBytes } from '../settings/values.ts';
+import { emptyBody, Refusal, tooLarge, unavailable } from '../protocol/refusal.ts';
 
 export type Endpoint = 'store' | 'envelope' | 'security' | 'user-feedback';
 
@@ -13,9 +11,6 @@ export const STALL_MS = 10_000;
 const SHARED_BYTES = 160 * 1024 * 1024;
 const ALLOWANCE_BYTES = 128 * 1024;
 let sharedBytesInUse = 0;
-
-const tooLarge = (): Refusal =>
-  new Refusal(413, 'too_large', `The body is larger than ${formatBytes(LIMITS.bodyBytes)}`);
 
 /** One request to the front door, and the memory that its body holds until `release`. */
 export class Upload {
@@ -32,7 +27,8 @@ export class Upload {
     readonly clientIp: string | undefined,
   ) {}
 
-  readonly #reserve = (bytes: number): void => {
+  /** Counts bytes that the request is about to hold, and throws if there is no memory for them. */
+  readonly reserve = (bytes: number): void => {
     this.#bytes += bytes;
     const more = this.#bytes - ALLOWANCE_BYTES - this.#borrowed;
     if (more <= 0) return;
@@ -49,13 +45,13 @@ export class Upload {
   /** The body, decompressed. */
   async body(): Promise<Buffer> {
     const body = await this.#receive();
-    if (body.length === 0) throw new Refusal(400, 'empty_body', 'The request has no body');
-    return decodeBody(body, this.request.headers['content-encoding'], this.#reserve);
+    if (body.length === 0) throw emptyBody();
+    return decodeBody(body, this.request.headers['content-encoding'], this.reserve);
   }
 
   #receive(): Promise<Buffer> {
     const { request } = this;
-    if (Number(request.headers['content-length']) > LIMITS.bodyBytes) throw tooLarge();
+    if (Number(request.headers['content-length']) > LIMITS.bodyBytes) throw tooLarge('The body', LIMITS.bodyBytes);
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       const cutOff = (): void => reject(new Refusal(400, 'cut_off', 'The connection closed before the body ended'));
@@ -67,8 +63,8 @@ export class Upload {
       };
       const take = (chunk: Buffer): void => {
         try {
-          this.#reserve(chunk.length);
-          if (this.#bytes > LIMITS.bodyBytes) throw tooLarge();
+          this.reserve(chunk.length);
+          if (this.#bytes > LIMITS.bodyBytes) throw tooLarge('The body', LIMITS.bodyBytes);
           chunks.push(chunk);
         } catch (refusal) {
           refuse(refusal);

@@ -17,3 +17,7 @@ export function tooLarge(what: string, limitBytes: number): Refusal {
 }
 
 export const emptyBody = (): Refusal => new Refusal(400, 'empty_body', 'The request body is empty');
+
+/** For a fault on the server's side that will pass. */
+export const unavailable = (reason: string, message: string): Refusal =>
+  new Refusal(503, reason, message, { 'Retry-After': '10' });

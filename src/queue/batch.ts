@@ -4,7 +4,7 @@ import type { OutcomeCount } from '../event/outcomes.ts';
 import type { PackedEvent } from '../event/pack.ts';
 import type { Attachment, UserReport } from '../event/types.ts';
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 export interface QueuedEvent extends PackedEvent {
   id: string;

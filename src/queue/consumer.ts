@@ -1,4 +1,4 @@
-import { createPostgresBackend, type Job, Worker } from 'bullmq';
+import { createPostgresBackend, DelayedError, type Job, Worker } from 'bullmq';
 import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import { withDeadline } from '../base/time.ts';
@@ -18,25 +18,32 @@ const WORKER_OPTIONS = {
   drainDelay: 2,
 };
 const FINISH_WITHIN_MS = 10_000;
+const COME_BACK_MS = 2000;
+
+/** Thrown by a handler to have its batch again in a moment, without using up an attempt. */
+export class NotNow extends Error {}
 
 /** Hands every queued batch to `handle`, and removes it once that resolves. Returns the way to stop. */
 export async function consume(
   location: QueueLocation,
   handle: (batch: Batch) => Promise<void>,
 ): Promise<() => Promise<void>> {
-  const run = (job: Job<BatchData>): Promise<void> => handle({ id: job.id ?? '', data: job.data });
+  const run = (job: Job<BatchData>, token?: string): Promise<void> =>
+    handle({ id: job.id ?? '', data: job.data }).catch(async (error: unknown) => {
+      if (!(error instanceof NotNow)) throw error;
+      // If the queue is away, the job comes back as stalled.
+      await job.moveToDelayed(Date.now() + COME_BACK_MS, token).catch(() => {});
+      throw new DelayedError();
+    });
   const report = (error: Error): void =>
     warnSparingly('The worker lost touch with the queue', { cause: messageOf(error) });
 
   // Losing the news that a job is done only makes it run again, so these commits need not wait for the disk.
-  const connection = {
-    ...connectionOptions(location.databaseUrl),
-    options: '-c synchronous_commit=off -c jit=off',
-    max: 2,
-  };
-  const workers: { close(): Promise<void> }[] = [
-    new Worker(QUEUE_NAME, run, { ...WORKER_OPTIONS, connection }, createPostgresBackend).on('error', report),
-  ];
+  const connection = { ...connectionOptions(location.databaseUrl, { durable: false }), max: 2 };
+  const onPostgres = new Worker(QUEUE_NAME, run, { ...WORKER_OPTIONS, connection }, createPostgresBackend);
+  // BullMQ never gets over a first connection that fails, so then the thread has to start again.
+  await onPostgres.on('error', report).waitUntilReady();
+  const workers: { close(): Promise<void> }[] = [onPostgres];
   const redis = location.redisUrl ? await connectRedis(location.redisUrl, { maxRetriesPerRequest: null }) : undefined;
   redis?.once('ready', () => {
     const options = { ...WORKER_OPTIONS, connection: redis, prefix: redisPrefix(location), skipVersionCheck: true };

@@ -1,6 +1,7 @@
 import { deleteFailedEvent, listFailedEvents, readFailedBatch } from '../db/failed-events.ts';
 import type { Services } from '../services.ts';
 import { readLabel } from './batch.ts';
+import type { Backend } from './queues.ts';
 import { type Usage, usageOf } from './room.ts';
 
 export interface Failure {
@@ -40,15 +41,24 @@ export async function retryFailures({ db, queues, spool }: Services): Promise<nu
 }
 
 export interface QueueStatus {
-  backend: 'redis' | 'postgres';
+  backend: Backend;
+  /** Then its jobs are missing from these figures. */
+  redis_is_away: boolean;
   backlog: Usage;
   /** Of this data directory only. */
   spool: Usage;
   failed: number;
 }
 
-export async function queueStatus(services: Services): Promise<QueueStatus> {
+/** A caller that lists the failures anyway passes that on. */
+export async function queueStatus(services: Services, listing = listFailures(services)): Promise<QueueStatus> {
   const { queues, spool } = services;
-  const [backlog, spooled, failures] = await Promise.all([queues.backlog(), spool.waiting(), listFailures(services)]);
-  return { backend: queues.backend, backlog: usageOf(backlog), spool: usageOf(spooled), failed: failures.length };
+  const [backlog, spooled, failures] = await Promise.all([queues.backlog(), spool.waiting(), listing]);
+  return {
+    backend: queues.backend,
+    redis_is_away: queues.redisIsAway,
+    backlog: usageOf(backlog),
+    spool: usageOf(spooled),
+    failed: failures.length,
+  };
 }

@@ -1,4 +1,3 @@
-import { statfs } from 'node:fs/promises';
 import { type Chore, startChore } from '../base/chore.ts';
 import { Coalescer } from '../base/coalescer.ts';
 import { getOrAdd } from '../base/collections.ts';
@@ -6,21 +5,16 @@ import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import { withDeadline } from '../base/time.ts';
 import { Tally } from '../event/outcomes.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { unavailable } from '../protocol/refusal.ts';
 import type { Services } from '../services.ts';
-import { type Batch, createBatch, type Items, joinItems, readLabel } from './batch.ts';
-import { Room } from './room.ts';
+import { type Batch, createBatch, type Items, joinItems } from './batch.ts';
+import { Capacity } from './capacity.ts';
 
 const ENQUEUE_DEADLINE_MS = 1000;
 const DRAIN_DEADLINE_MS = 10_000;
 /** A job costs as much as a dozen events, so a batch takes in every request that is already at the door. */
 const GATHER_MS = 10;
 const FULL_BATCH_BYTES = 4 * 1024 * 1024;
-/** Postgres stops when its disk fills, and then even cleanup cannot run. */
-const DISK_RESERVE_BYTES = 48 * 1024 * 1024;
-
-export const unavailable = (reason: string, message: string): Refusal =>
-  new Refusal(503, reason, message, { 'Retry-After': '10' });
 
 function weigh({ events = [], reports = [], attachments = [] }: Partial<Items>): number {
   let bytes = 1;
@@ -34,20 +28,16 @@ function weigh({ events = [], reports = [], attachments = [] }: Partial<Items>):
 export class Producer {
   readonly #lanes = new Map<number, Coalescer<Partial<Items>>>();
   #tallies = new Map<number, Tally>();
-  readonly #backlogRoom: Room;
-  readonly #spoolRoom: Room;
+  readonly #capacity: Capacity;
   readonly #chores: Chore[];
   /** Set by a failed enqueue and cleared by the drainer, so that an outage costs one deadline and not one each. */
   #spooling = false;
-  #diskIsFull = false;
 
   constructor(private readonly services: Services) {
-    const { config, queues } = services;
-    this.#backlogRoom = new Room(() => Math.min(config.backlogBytes, queues.byteCeiling));
-    this.#spoolRoom = new Room(() => config.spoolBytes);
+    this.#capacity = new Capacity(services);
     this.#chores = [
       startChore('drain the spool', 500, (stopping) => this.#drain(stopping)),
-      startChore('measure the backlog', 1000, () => this.#measure()),
+      startChore('measure the backlog', 1000, () => this.#capacity.measure()),
       startChore('record outcomes', 250, () => this.#flushTallies()),
     ];
   }
@@ -59,11 +49,7 @@ export class Producer {
 
   /** Throws a refusal if the project's items cannot be taken just now. */
   checkRoom(projectId?: number): void {
-    if (this.#diskIsFull) throw unavailable('disk_full', "The server's disk is full");
-    if (!(this.#spooling ? this.#spoolRoom : this.#backlogRoom).admits(projectId)) {
-      const [reason, place] = this.#spooling ? ['spool_full', 'spool'] : ['backlog_full', 'backlog'];
-      throw new Refusal(429, reason, `This project's share of the ${place} is full`, { 'Retry-After': '30' });
-    }
+    this.#capacity.check(this.#spooling ? 'spool' : 'backlog', projectId);
   }
 
   /** Throws unless an event could be accepted. */
@@ -98,8 +84,7 @@ export class Producer {
         );
       });
     }
-    const label = readLabel(batch.id);
-    if (label) (queued ? this.#backlogRoom : this.#spoolRoom).add(label);
+    this.#capacity.add(queued ? 'backlog' : 'spool', batch);
   }
 
   async #tryQueue(batch: Batch): Promise<boolean> {
@@ -121,18 +106,6 @@ export class Producer {
     if (seen > 0) return 0;
     this.#spooling = false;
     return undefined;
-  }
-
-  async #measure(): Promise<number> {
-    const started = performance.now();
-    this.#spoolRoom.reset(await this.services.spool.waiting());
-    if (!this.services.config.databaseUrl) {
-      const disk = await statfs(this.services.config.dataDir);
-      this.#diskIsFull = disk.bavail * disk.bsize < DISK_RESERVE_BYTES;
-    }
-    this.#backlogRoom.reset(await this.services.queues.backlog());
-    // A long backlog is slow to list, so it is listed less often.
-    return Math.min(Math.max(1000, (performance.now() - started) * 10), 10_000);
   }
 
   async #flushTallies(): Promise<void> {

@@ -1,7 +1,7 @@
 import { createPostgresBackend, type IQueueBackend, type JobsOptions, Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { UserError } from '../base/errors.ts';
-import { log } from '../base/log.ts';
+import { messageOf, UserError } from '../base/errors.ts';
+import { log, warnSparingly } from '../base/log.ts';
 import { withDeadline } from '../base/time.ts';
 import type { Blobs } from '../blobs/blobs.ts';
 import { connectionOptions } from '../db/database.ts';
@@ -23,6 +23,10 @@ const JOB_OPTIONS: JobsOptions = { attempts: 5, backoff: { type: 'exponential', 
 const QUEUE_OPTIONS = { defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: 100 } } };
 const LARGEST_INLINE_BATCH = 512 * 1024;
 const READ_DEADLINE_MS = 5000;
+const WRITE_DEADLINE_MS = 3000;
+const AVOID_REDIS_MS = 10_000;
+
+export type Backend = 'redis' | 'postgres';
 
 type BatchQueue = Queue<BatchData, void, string, BatchData, void, string, IQueueBackend>;
 
@@ -39,6 +43,7 @@ export class Queues {
   #redis: Redis | undefined;
   #onRedis: BatchQueue | undefined;
   #redisIsDurable = false;
+  #avoidRedisUntil = 0;
   /** How much the backlog may take of Redis's memory. */
   byteCeiling = Number.POSITIVE_INFINITY;
 
@@ -88,18 +93,39 @@ export class Queues {
   }
 
   /** Where new jobs go just now. */
-  get backend(): 'redis' | 'postgres' {
-    return this.#redisIsDurable && this.#redis?.status === 'ready' ? 'redis' : 'postgres';
+  get backend(): Backend {
+    const usable = this.#redisIsDurable && this.#redis?.status === 'ready' && Date.now() >= this.#avoidRedisUntil;
+    return usable ? 'redis' : 'postgres';
   }
 
-  /** Resolves once the batch is on disk. Adding the same batch twice is harmless. */
-  async add({ id, data }: Batch): Promise<void> {
-    const large = (data.batch?.length ?? 0) > LARGEST_INLINE_BATCH && this.blobs.shared;
-    const job = large
-      ? { v: data.v, size: data.size, blob: await this.blobs.put(`queue/${id}`, inlineBytes(data)) }
-      : data;
-    const queue = (this.backend === 'redis' && this.#onRedis) || this.#postgres;
-    await queue.add('batch', job, { jobId: id });
+  /** Whether there is a Redis whose jobs cannot be seen just now. */
+  get redisIsAway(): boolean {
+    return this.#redis !== undefined && this.#reachable.length < 2;
+  }
+
+  /** A large batch goes to the blob store, unless that is away: the batches behind it must not wait for it. */
+  async #jobData({ id, data }: Batch): Promise<BatchData> {
+    if ((data.batch?.length ?? 0) <= LARGEST_INLINE_BATCH || !this.blobs.shared) return data;
+    try {
+      const blob = await withDeadline(this.blobs.put(`queue/${id}`, inlineBytes(data)), WRITE_DEADLINE_MS);
+      return { v: data.v, size: data.size, blob };
+    } catch (error) {
+      warnSparingly('The blob store cannot be written; large batches go into the queue', { cause: messageOf(error) });
+      return data;
+    }
+  }
+
+  /** Resolves, once the batch is on disk, to where it went. Adding the same batch twice is harmless. */
+  async add(batch: Batch): Promise<Backend> {
+    const data = await this.#jobData(batch);
+    const addTo = (queue: BatchQueue): Promise<unknown> => queue.add('batch', data, { jobId: batch.id });
+    if (this.backend === 'postgres' || !this.#onRedis) return addTo(this.#postgres).then(() => 'postgres');
+    await withDeadline(addTo(this.#onRedis), WRITE_DEADLINE_MS).catch((error: unknown) => {
+      // A Redis that is frozen, full or read-only still counts as connected.
+      this.#avoidRedisUntil = Date.now() + AVOID_REDIS_MS;
+      throw error;
+    });
+    return 'redis';
   }
 
   /** Asks every queue that is connected, and fails only if none answers. */
@@ -118,15 +144,16 @@ export class Queues {
   }
 
   /** Whether the batch is still waiting or being saved. Throws if it has failed for good. */
-  async holds(id: string): Promise<boolean> {
-    const states = await this.#ask(async (queue) => [await queue.getJobState(id)]);
-    if (states.includes('failed')) throw new UserError('A batch could not be saved. See: errata queue failed');
-    return states.some((state) => state !== 'unknown');
+  async holds(id: string, backend: Backend): Promise<boolean> {
+    if (backend === 'redis' && this.redisIsAway) return true;
+    const state = await ((backend === 'redis' && this.#onRedis) || this.#postgres).getJobState(id);
+    if (state === 'failed') throw new UserError('A batch could not be saved. See: errata queue failed');
+    return state !== 'unknown';
   }
 
   /** Every batch that is not saved yet, failed ones too. Unlike `backlog`, it throws unless every queue answers. */
   async *unsaved(): AsyncIterable<Batch> {
-    if (this.#redis && this.#reachable.length < 2) throw new UserError('Redis does not answer. Check REDIS_URL');
+    if (this.redisIsAway) throw new UserError('Redis does not answer. Check REDIS_URL');
     for (const queue of this.#reachable) {
       for (const id of await queue.getRanges(['waiting', 'active', 'delayed', 'failed'], 0, -1)) {
         const job = await queue.getJob(id);

@@ -1,7 +1,7 @@
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../base/errors.ts';
-import { writeFileDurably } from '../base/files.ts';
+import { isUnfinishedWrite, unlessMissing, writeFileDurably } from '../base/files.ts';
 import { log } from '../base/log.ts';
 import { MINUTE } from '../base/time.ts';
 import { type Batch, type BatchData, type BatchLabel, inlineBytes, readItems, readLabel } from './batch.ts';
@@ -10,14 +10,7 @@ const FOLDERS = ['queue', 'processing', 'error'] as const;
 type Folder = (typeof FOLDERS)[number];
 
 const REASON_SUFFIX = '.reason';
-const TEMPORARY_SUFFIX = '.tmp';
 const FILES_AT_ONCE = 8;
-
-/** Another process on the same data directory may have taken the file. */
-function unlessGone(error: unknown): undefined {
-  if (codeOf(error) !== 'ENOENT') throw error;
-  return undefined;
-}
 
 /** Batches on the local disk, for when the queue does not answer. A file's name is the batch's id. */
 export class Spool {
@@ -32,12 +25,13 @@ export class Spool {
   }
 
   async #names(folder: Folder): Promise<string[]> {
-    const names = (await readdir(this.#path(folder)).catch(unlessGone)) ?? [];
-    return names.filter((name) => !name.endsWith(TEMPORARY_SUFFIX) && !name.endsWith(REASON_SUFFIX));
+    const names = (await unlessMissing(readdir(this.#path(folder)))) ?? [];
+    return names.filter((name) => !isUnfinishedWrite(name) && !name.endsWith(REASON_SUFFIX));
   }
 
+  /** Another process on the same data directory may have taken the file. */
   #move(name: string, from: Folder, to: Folder): Promise<void> {
-    return rename(this.#path(from, name), this.#path(to, name)).catch(unlessGone);
+    return unlessMissing(rename(this.#path(from, name), this.#path(to, name)));
   }
 
   /** Makes the folders, and removes what a crash left half written. Nobody was told that it was safe. */
@@ -46,7 +40,7 @@ export class Spool {
       await mkdir(this.#path(folder), { recursive: true, mode: 0o700 });
     }
     for (const name of await readdir(this.#path('queue'))) {
-      const file = name.endsWith(TEMPORARY_SUFFIX) && (await stat(this.#path('queue', name)).catch(unlessGone));
+      const file = isUnfinishedWrite(name) && (await unlessMissing(stat(this.#path('queue', name))));
       if (file && file.mtimeMs < Date.now() - MINUTE) await rm(this.#path('queue', name), { force: true });
     }
   }
@@ -69,22 +63,24 @@ export class Spool {
   async *files(): AsyncIterable<{ id: string; content: Buffer }> {
     for (const folder of FOLDERS) {
       for (const id of await this.#names(folder)) {
-        const content = await readFile(this.#path(folder, id)).catch(unlessGone);
+        const content = await unlessMissing(readFile(this.#path(folder, id)));
         if (content) yield { id, content };
       }
     }
   }
 
   /** One pass: offers each file to `deliver` and stops at its first failure. Returns how many files it saw. */
-  async drain(deliver: (batch: Batch) => Promise<void>, stopping: AbortSignal): Promise<number> {
+  async drain(deliver: (batch: Batch) => Promise<unknown>, stopping: AbortSignal): Promise<number> {
     const names = [...(await this.#names('processing')), ...(await this.#names('queue'))];
+    // Someone short of disk may have removed the folders.
+    if (names.length > 0) await this.prepare();
     for (let start = 0; start < names.length && !stopping.aborted; start += FILES_AT_ONCE) {
       await Promise.all(names.slice(start, start + FILES_AT_ONCE).map((name) => this.#drainFile(name, deliver)));
     }
     return names.length;
   }
 
-  async #drainFile(name: string, deliver: (batch: Batch) => Promise<void>): Promise<void> {
+  async #drainFile(name: string, deliver: (batch: Batch) => Promise<unknown>): Promise<void> {
     await this.#move(name, 'queue', 'processing');
     const path = this.#path('processing', name);
     let data: BatchData;
@@ -111,7 +107,7 @@ export class Spool {
   async failed(): Promise<{ id: string; reason: string; failedAt: Date }[]> {
     const describe = async (id: string): Promise<{ id: string; reason: string; failedAt: Date }> => ({
       id,
-      reason: (await readFile(this.#path('error', id + REASON_SUFFIX), 'utf8').catch(unlessGone))?.trim() ?? 'unknown',
+      reason: (await unlessMissing(readFile(this.#path('error', id + REASON_SUFFIX), 'utf8')))?.trim() ?? 'unknown',
       failedAt: (await stat(this.#path('error', id))).ctime,
     });
     return Promise.all((await this.#names('error')).map(describe));

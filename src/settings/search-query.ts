@@ -25,7 +25,7 @@ const OPERATORS =
   'is, level, release, first-release, environment, platform, project, age, last-seen, times-seen, users-seen';
 /** Sentry's operators that have no meaning here. Read as tags, they would quietly match nothing. */
 const UNSUPPORTED =
-  /^(assigned|assigned_or_suggested|bookmarks|subscribed|has|sort|issue\..*|event\..*|error\..*|stack\..*)$/;
+  /^(assigned|assigned_or_suggested|bookmarks|subscribed|has|user\.ip|sort|issue\..*|event\..*|error\..*|stack\..*)$/;
 
 /** An optional `!`, an optional key, then a quoted or a bare value. A bare one may hold colons. */
 const TOKEN =
@@ -77,8 +77,7 @@ function conditionOf(key: string, value: string): Condition {
     case 'message':
       return { kind: 'text', text: value };
     case 'user.id':
-    case 'user.ip':
-      return { kind: 'tag', key: 'sentry:user', value: `${operator.slice('user.'.length)}:${value}` };
+      return { kind: 'tag', key: 'sentry:user', value: `id:${value}` };
     case 'user':
     case 'dist':
       return { kind: 'tag', key: `sentry:${operator}`, value };

@@ -25,7 +25,10 @@ export function parseTime(text: string, direction: 'ago' | 'ahead'): Date {
   const [, day, clock = '00:00', zone = 'Z'] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
   const time = new Date(`${day}T${clock}${zone}`);
-  if (Number.isNaN(time.getTime()) || !new Date(`${day}`).toISOString().startsWith(`${day}`)) {
+  if (
+    !(time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999) ||
+    !new Date(`${day}`).toISOString().startsWith(`${day}`)
+  ) {
     throw new UserError(`"${text}" is not a time such as 2027-03-01, 2027-03-01T09:30Z or 24h`);
   }
   return time;

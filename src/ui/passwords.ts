@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hash, verify } from '@node-rs/argon2';
 import { UserError } from '../base/errors.ts';
+import { takingTurns } from '../base/turns.ts';
 import { Refused } from './refused.ts';
 
 export const SHORTEST_PASSWORD = 8;
@@ -8,17 +9,15 @@ const LONGEST_PASSWORD = 1000;
 const MOST_WAITING_A_CALLER = 30;
 
 const waiting = new Map<string, number>();
-let last: Promise<unknown> = Promise.resolve();
+const oneAtATime = takingTurns();
 
 /** A hash takes 19 MB and a thread that ingestion needs too, so they take turns, and no caller can fill the line. */
 async function inTurn<T>(caller: string, work: () => Promise<T>): Promise<T> {
   const ahead = waiting.get(caller) ?? 0;
   if (ahead >= MOST_WAITING_A_CALLER) throw new Refused(429, 'Too many logins at once. Try again in a moment');
   waiting.set(caller, ahead + 1);
-  const result = last.then(work);
-  last = result.catch(() => {});
   try {
-    return await result;
+    return await oneAtATime(work);
   } finally {
     const left = (waiting.get(caller) ?? 1) - 1;
     if (left > 0) waiting.set(caller, left);

@@ -5,7 +5,7 @@ import { claimBatches } from '../db/batches.ts';
 import { trashBlob } from '../db/blobs.ts';
 import { type Database, isTransient, type Transaction, withSavepoint } from '../db/database.ts';
 import { addFailedEvent } from '../db/failed-events.ts';
-import { withProjectLock } from '../db/locks.ts';
+import { lockProject } from '../db/locks.ts';
 import { addOutcomes } from '../db/outcomes.ts';
 import { findProject, type Project, recordFirstEvent } from '../db/projects.ts';
 import { addReport } from '../db/reports.ts';
@@ -17,6 +17,8 @@ import type { PlacedEvent } from './assign.ts';
 import type { Casualty } from './draft.ts';
 import type { GroupedEvent } from './fingerprint.ts';
 import { type SavedEvents, saveEvents } from './save-events.ts';
+
+const LOCK_PATIENCE_MS = 3000;
 
 export interface GroupedBatch {
   uuid: string;
@@ -104,7 +106,8 @@ async function announce(tx: Transaction, project: Project, placed: PlacedEvent[]
  * over whole. With `signal`, the events are left for the post-processors.
  */
 export function save(db: Database, projectId: number, batches: GroupedBatch[], signal: boolean): Promise<void> {
-  return withProjectLock(db, projectId, async (tx) => {
+  return db.transaction(async (tx) => {
+    await lockProject(tx, projectId, { withinMs: LOCK_PATIENCE_MS });
     const project = await findProject(tx, projectId);
     if (!project) return;
     const claimed = await claimBatches(

@@ -144,6 +144,8 @@ test.concurrent('a stranger who closes their own issue in a public repository re
   const { deliver } = await connected('open');
   const issue = thread('OPEN-1', { author_association: 'NONE' });
   expect(await deliver('issues', { action: 'closed', issue })).toMatchObject({ result: 'linked OPEN-1' });
+  const spam = { action: 'closed', issue: { ...issue, state_reason: 'not_planned' }, sender: { login: 'hubot' } };
+  expect((await deliver('issues', spam)).result).not.toContain('resolved');
   expect(await deliver('issues', { action: 'closed', issue, sender: { login: 'hubot' } })).toMatchObject({
     result: 'resolved OPEN-1',
   });

@@ -161,7 +161,7 @@ test('events that wait in Redis, the Postgres queue or the spool are in the back
   ];
   onTestFinished(() => Promise.all([withRedis.queues.close(), withoutRedis.queues.close()]));
   await scaled.worker.stop();
-  const [inRedis, inSpool] = [randomBytes(100_000), randomBytes(50)];
+  const [inRedis, inSpool] = [randomBytes(200_000), randomBytes(50)];
   expect((await scaled.post(eventEnvelope(errorEvent('redis'), attachment(inRedis)))).status).toBe(200);
   await scaled.web.stop();
   const noise = many(200, () =>

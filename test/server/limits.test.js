@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
@@ -46,6 +47,8 @@ test('bombs, deep nesting and 1,000 stalled connections are refused while good e
   for (const answer of bombs) expect(answer).toMatch(/^(413|503) /);
   expect(nested).toMatch(/^400 .*256/);
 
+  const files = Array.from({ length: 300 }, (_, n) => [{ type: 'attachment', filename: `${n}` }, randomBytes(65_000)]);
+  await errata.store(errorEvent('Files'), ...files);
   await Promise.all(stalled);
   await errata.store(errorEvent('After'));
   if (process.platform === 'linux') expect(await peakMegabytes()).toBeLessThan(512);

@@ -1,12 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { withProjectLock } from '../../dist/db/locks.js';
 import { inlineBytes, readItems } from '../../dist/queue/batch.js';
 import { outcomesOf, wrongCounters } from '../support/checks.js';
 import { startErrata } from '../support/errata.js';
 import { errorEvent, eventEnvelope, newId } from '../support/events.js';
-import { queryOnce } from '../support/postgres.js';
+import { createDatabase, queryOnce } from '../support/postgres.js';
 import { waitFor } from '../support/wait.js';
 
 async function start(options) {
@@ -32,6 +34,8 @@ async function sendAll(sender, count, fields) {
   return responses;
 }
 const statusesOf = async (...args) => [...new Set((await sendAll(...args)).map((response) => response.status))];
+const incompressible = () =>
+  Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`part${n}`, randomBytes(7000).toString('hex')]));
 const bulky = () => ({ extra: { noise: randomBytes(6000).toString('hex') } });
 
 test('without Postgres, scrubbed events wait in the spool, outlive a kill, and count once if delivered twice', async () => {
@@ -135,9 +139,7 @@ test('with nowhere to write the answer is 503, and the event is not remembered a
 test('a large batch travels through the blob store, and leaves nothing behind', async () => {
   const errata = await start({ mode: 'scaled' });
   await errata.worker.stop();
-  const extra = Object.fromEntries(
-    Array.from({ length: 120 }, (_, n) => [`part${n}`, randomBytes(7000).toString('hex')]),
-  );
+  const extra = incompressible();
   expect(await statusesOf(errata, 1, () => ({ extra }))).toEqual([200]);
   const payloads = () => readdir(join(errata.dataDir, 'blobs', 'queue')).catch(() => []);
   expect(await payloads()).toHaveLength(1);
@@ -145,4 +147,28 @@ test('a large batch travels through the blob store, and leaves nothing behind', 
   await errata.start({ role: 'worker' });
   await waitFor(async () => (await payloads()).length === 0);
   expect((await errata.query('SELECT data FROM events'))[0].data.extra).toEqual(extra);
+});
+
+test('a frozen Redis and an unwritable blob store are bypassed, and a removed spool folder comes back', async () => {
+  const errata = await start({ mode: 'scaled' });
+  await rm(errata.spool(), { recursive: true });
+  await writeFile(join(errata.dataDir, 'blobs', 'queue'), 'not a directory');
+  execFileSync('redis-cli', ['-u', errata.redis.url, 'CLIENT', 'PAUSE', '60000', 'ALL']);
+  await errata.store(errorEvent('Outage', { extra: incompressible() }));
+  await errata.store(errorEvent('Outage'));
+  await errata.redis.kill();
+  expect((await errata.run('queue', 'status')).stderr).toContain('leaves out the jobs');
+});
+
+test("a project whose lock is held does not hold up another's events, even with options in DATABASE_URL", async () => {
+  const url = await createDatabase();
+  const errata = await start({
+    env: { DATABASE_URL: `${url}${url.includes('?') ? '&' : '?'}options=-c%20work_mem%3D8MB` },
+  });
+  const other = await errata.project();
+  await withProjectLock(errata.db, 1, async () => {
+    expect(await statusesOf(errata, 140)).toEqual([200]);
+    await other.store(errorEvent('Outage'));
+  });
+  expect(await outcomesOf(errata, 1, 140)).toEqual({ 'stored/event': 140 });
 });

@@ -9,11 +9,14 @@ import { remove, temporaryDirectory } from '../support/postgres.js';
 import { waitFor } from '../support/wait.js';
 
 const MODULE = `
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
+const mark = new URL('has-quit', import.meta.url);
 const asked = (event, what) => event.tags?.please === what;
 export default [
   { name: 'thrower', process(event) { if (asked(event, 'throw')) { event.level = 'debug'; throw new Error(event.extra.note); } } },
   { name: 'sleeper', process: (event) => (asked(event, 'hang') ? new Promise(() => {}) : undefined) },
+  { name: 'stray', process(event) { if (asked(event, 'stray')) setImmediate(() => { throw new Error('late'); }); } },
+  { name: 'quitter', process(event) { if (asked(event, 'quit') && !existsSync(mark)) { appendFileSync(mark, ''); process.exit(); } } },
   { name: 'spinner', process(event) { while (asked(event, 'spin')); } },
   {
     name: 'enricher',
@@ -64,6 +67,12 @@ test.each([
   expect(await eventRow(event.event_id)).toMatchObject({ level: 'error', tags: { project: 'default' } });
   expect(errata.web.output()).toMatch(new RegExp(`"processor":"${name}".*was skipped`));
   expect(errata.web.output()).not.toContain('event-content');
+});
+
+test.each(['stray', 'quit'])('the event is stored though a processor is asked to %s', async (please) => {
+  const event = errorEvent('Stray', { tags: { please } });
+  await errata.store(event);
+  expect((await eventRow(event.event_id)).tags.project).toBe('default');
 });
 
 test('post-processors hear of the first event, new issues and regressions', async () => {

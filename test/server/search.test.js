@@ -38,6 +38,7 @@ test.each([
   ['release:1.*', 'Timeout Old'],
   ['first-release:1.3', ''],
   ['region:"us east"', 'Timeout'],
+  ['region:us* region:*u', 'Timeout'],
   ['!region:eu', 'Percent Old'],
   ['user.id:5 user.email:a@b.test sentry:user:id:5', 'Timeout'],
   ['age:+2d', 'Old'],
@@ -65,6 +66,7 @@ test.each([
   ['is:open', /is: "open" is not one of unresolved/],
   ['age:yesterday', /age: "yesterday" is not an age/],
   ['assigned:me', /assigned: unknown operator/],
+  ['lastSeen:>0000-01-01', /is not a time/],
   ['a OR b', /OR: unknown operator/],
   ['"never closed', /never closed/],
 ])('%s is refused with its cause', async (query, cause) => {

@@ -4,6 +4,7 @@ import { outcomeTotals } from '../../db/outcomes.ts';
 import { getProject } from '../../db/projects.ts';
 import { listFailures, queueStatus, retryFailures } from '../../queue/failures.ts';
 import type { Usage } from '../../queue/room.ts';
+import type { Services } from '../../services.ts';
 import { formatBytes, parseTime } from '../../settings/values.ts';
 import { define, jsonOption, parsed, projectOption, run } from '../command.ts';
 import { type JsonOption, print, printJson, printList, printTable, remark } from '../output.ts';
@@ -49,11 +50,16 @@ export function register(program: Command): void {
     );
 
   const queue = define(program, 'queue', 'Look at what waits to be saved', 'queue status');
+  const runOnQueue = (work: (services: Services) => Promise<void>): Promise<void> =>
+    run(async (services) => {
+      await work(services);
+      if (services.queues.redisIsAway) remark('Redis does not answer, so this leaves out the jobs that it holds.');
+    });
 
   define(queue, 'status', 'Show the backlog, the spool and how much has failed', 'queue status')
     .addOption(jsonOption())
     .action(({ json }: JsonOption) =>
-      run(async (services) => {
+      runOnQueue(async (services) => {
         const status = await queueStatus(services);
         if (json) return printJson(status);
         printTable([
@@ -68,7 +74,7 @@ export function register(program: Command): void {
   define(queue, 'failed', 'List what could not be saved, and why', 'queue failed')
     .addOption(jsonOption())
     .action((options: JsonOption) =>
-      run(async (services) =>
+      runOnQueue(async (services) =>
         printList(await listFailures(services), options, 'Nothing has failed.', {
           KIND: (failure) => failure.kind,
           ID: (failure) => failure.id,
@@ -80,6 +86,6 @@ export function register(program: Command): void {
     );
 
   define(queue, 'retry', 'Queue all that failed once more', 'queue retry').action(() =>
-    run(async (services) => print(`Queued again: ${await retryFailures(services)}`)),
+    runOnQueue(async (services) => print(`Queued again: ${await retryFailures(services)}`)),
   );
 }

@@ -1,3 +1,4 @@
+import { finished } from 'node:stream';
 import express, { type ErrorRequestHandler, type Request, type Response, Router } from 'express';
 import { framesOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
@@ -5,7 +6,7 @@ import { type Db, isTransient } from '../../db/database.ts';
 import { addGithubDelivery } from '../../db/github.ts';
 import { findProject } from '../../db/projects.ts';
 import { storable } from '../../protocol/json.ts';
-import { Refusal, tooLarge } from '../../protocol/refusal.ts';
+import { Refusal, tooLarge, unavailable } from '../../protocol/refusal.ts';
 import type { Services } from '../../services.ts';
 
 /** GitHub sends nothing larger. */
@@ -13,7 +14,23 @@ const MAX_BYTES = 25 * 2 ** 20;
 
 const rawParser = express.raw({ type: () => true, limit: MAX_BYTES, inflate: false });
 
+/** A body must be read whole before its signature shows who sent it, so large ones share a budget. */
+const SHARED_BYTES = 4 * MAX_BYTES;
+const SMALL_BYTES = 128 * 1024;
+let sharedBytesInUse = 0;
+
+function reserveMemory(request: Request, response: Response): void {
+  const bytes = Math.min(Number(request.get('Content-Length') ?? MAX_BYTES), MAX_BYTES);
+  if (bytes <= SMALL_BYTES) return;
+  if (sharedBytesInUse + bytes > SHARED_BYTES) throw unavailable('overloaded', 'Too many large payloads at once');
+  sharedBytesInUse += bytes;
+  finished(response, () => {
+    sharedBytesInUse -= bytes;
+  });
+}
+
 function readBody(request: Request, response: Response): Promise<string> {
+  reserveMemory(request, response);
   return new Promise((resolve, reject) => {
     rawParser(request, response, (error?: { type?: string }) => {
       if (!error) resolve(request.body?.toString() ?? '');

@@ -27,9 +27,10 @@ function Waiting({ usage: { batches, bytes, oldest } }: { usage: Usage }): VNode
 }
 
 async function showSystem({ services, db }: Visit): Promise<VNode> {
+  const listing = listFailures(services);
   const [queue, failures, disk, projects] = await Promise.all([
-    queueStatus(services),
-    listFailures(services),
+    queueStatus(services, listing),
+    listing,
     diskUse(services),
     listProjects(db),
   ]);
@@ -38,7 +39,7 @@ async function showSystem({ services, db }: Visit): Promise<VNode> {
       <Section title="Queue" aside={<small>Errata {VERSION}</small>}>
         <Figures
           of={{
-            'Kept in': queue.backend === 'redis' ? 'Redis' : 'Postgres',
+            'Kept in': queue.backend === 'redis' ? 'Redis' : `Postgres${queue.redis_is_away ? ' (Redis is away)' : ''}`,
             'Batches waiting': <Waiting usage={queue.backlog} />,
             "This node's spool": <Waiting usage={queue.spool} />,
             Failed: whole(queue.failed),

@@ -11,7 +11,11 @@ const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceA
 /** Slack has no escape for `*`, `_` and backticks, so an event's text goes where they mean nothing. */
 const plainSection = (text: string): object => ({
   type: 'section',
-  text: { type: 'plain_text', text: escaped(text).slice(0, MAX_TEXT_LENGTH).toWellFormed(), emoji: false },
+  text: {
+    type: 'plain_text',
+    text: escaped(text).slice(0, MAX_TEXT_LENGTH).replace(/&\w*$/, '').toWellFormed(),
+    emoji: false,
+  },
 });
 
 export const send: Channel = ({ target }, message, config, timeoutMs) => {
