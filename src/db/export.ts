@@ -35,7 +35,7 @@ export const EVENT_COLUMNS = [...Object.keys(COLUMNS), 'tags'];
 /** What an event has of its own is asked of the event, and the rest of its issue. */
 function eventMatching(term: Term): Sql {
   const holds = (condition: Sql): Sql => sql`(${condition}) = ${raw(String(!term.negated))}`;
-  if (term.kind === 'tag') return holds(sql`e.tags @> ${JSON.stringify({ [term.key]: term.value })}`);
+  if (term.kind === 'tag') return holds(matches(sql`coalesce(e.tags ->> ${term.key}, '')`, term.value));
   if (term.kind === 'field' && term.field !== 'project' && term.field !== 'first_release') {
     return holds(matches(sql`coalesce(e.${raw(term.field)}, '')`, term.value));
   }

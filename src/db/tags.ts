@@ -1,14 +1,18 @@
 import { groupBy } from '../base/collections.ts';
 import { type Db, sql } from './database.ts';
 
-/** The values that have a counter, by issue and key. */
-export function loadCountedValues(
-  db: Db,
-  issueIds: number[],
-): Promise<{ issue_id: number; key: string; values: string[] }[]> {
+/** The values of one key that have a counter, and whether any of them was seen twice. */
+export interface CountedKey {
+  issue_id: number;
+  key: string;
+  values: string[];
+  repeats: boolean;
+}
+
+export function loadCountedKeys(db: Db, issueIds: number[]): Promise<CountedKey[]> {
   if (issueIds.length === 0) return Promise.resolve([]);
   return db.rows(sql`
-    SELECT issue_id, key, json_agg(value) AS values FROM internal.tag_counts
+    SELECT issue_id, key, json_agg(value) AS values, max(times_seen) > 1 AS repeats FROM internal.tag_counts
     WHERE issue_id = ANY(${issueIds}::bigint[]) GROUP BY 1, 2`);
 }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import { decodeBody } from '../protocol/body.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { emptyBody, Refusal, tooLarge, unavailable } from '../protocol/refusal.ts';
@@ -11,6 +12,19 @@ export const STALL_MS = 10_000;
 const SHARED_BYTES = 160 * 1024 * 1024;
 const ALLOWANCE_BYTES = 128 * 1024;
 let sharedBytesInUse = 0;
+
+let turn: Promise<void> | undefined;
+
+/**
+ * Resolves for all requests of one turn of the event loop together. They then pass each step side by side, which
+ * keeps that step's code in the processor's cache.
+ */
+function endOfTurn(): Promise<void> {
+  turn ??= setImmediate().then(() => {
+    turn = undefined;
+  });
+  return turn;
+}
 
 /** One request to the front door, and the memory that its body holds until `release`. */
 export class Upload {
@@ -46,6 +60,7 @@ export class Upload {
   async body(): Promise<Buffer> {
     const body = await this.#receive();
     if (body.length === 0) throw emptyBody();
+    await endOfTurn();
     return decodeBody(body, this.request.headers['content-encoding'], this.reserve);
   }
 

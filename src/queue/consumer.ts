@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { createPostgresBackend, DelayedError, type Job, Worker } from 'bullmq';
 import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
@@ -23,6 +24,19 @@ const COME_BACK_MS = 2000;
 /** Thrown by a handler to have its batch again in a moment, without using up an attempt. */
 export class NotNow extends Error {}
 
+/** How long a worker that has emptied the queue lets jobs gather before it looks again. */
+export const FETCH_PAUSE_MS = 40;
+
+/** With slots to spare, BullMQ looks for more work after every job it takes or ends, in vain, at five queries a job. */
+const pacedPostgresBackend: typeof createPostgresBackend = (...options) => {
+  const backend = createPostgresBackend(...options);
+  const waitForJob = backend.waitForJob.bind(backend);
+  const moveToCompleted = backend.moveToCompleted.bind(backend);
+  backend.waitForJob = (seconds) => delay(FETCH_PAUSE_MS).then(() => waitForJob(seconds));
+  backend.moveToCompleted = (job, result, remove, token) => moveToCompleted(job, result, remove, token, false);
+  return backend;
+};
+
 /** Hands every queued batch to `handle`, and removes it once that resolves. Returns the way to stop. */
 export async function consume(
   location: QueueLocation,
@@ -40,7 +54,7 @@ export async function consume(
 
   // Losing the news that a job is done only makes it run again, so these commits need not wait for the disk.
   const connection = { ...connectionOptions(location.databaseUrl, { durable: false }), max: 2 };
-  const onPostgres = new Worker(QUEUE_NAME, run, { ...WORKER_OPTIONS, connection }, createPostgresBackend);
+  const onPostgres = new Worker(QUEUE_NAME, run, { ...WORKER_OPTIONS, connection }, pacedPostgresBackend);
   // BullMQ never gets over a first connection that fails, so then the thread has to start again.
   await onPostgres.on('error', report).waitUntilReady();
   const workers: { close(): Promise<void> }[] = [onPostgres];

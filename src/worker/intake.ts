@@ -16,12 +16,12 @@ import {
   readItems,
   readLabel,
 } from '../queue/batch.ts';
-import { NotNow } from '../queue/consumer.ts';
+import { FETCH_PAUSE_MS, NotNow } from '../queue/consumer.ts';
 import type { Storage } from '../services.ts';
 
 /** Counters cost the same for one event of an issue as for a hundred, so a busy worker gathers before it saves. */
 const GATHER_MS = 400;
-const QUIET_MS = 25;
+const QUIET_MS = FETCH_PAUSE_MS + 20;
 const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 const RETRY_MS = 500;
 /** While a long merge or cleanup holds a project's lock, its jobs go back, so that other projects' can be taken. */

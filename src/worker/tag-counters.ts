@@ -1,35 +1,53 @@
 import { LRUCache } from 'lru-cache';
-import { getOrAdd } from '../base/collections.ts';
 import { addTagSpans, type Span, type TagSpan } from '../db/counters.ts';
 import type { Transaction } from '../db/database.ts';
-import { addTagKeys, loadCountedValues } from '../db/tags.ts';
+import { addTagKeys, type CountedKey, loadCountedKeys } from '../db/tags.ts';
 import type { PlacedEvent } from './assign.ts';
 
 const MOST_KEYS = 100;
 const MOST_VALUES = 32;
+/** A key whose values never repeat, such as a request id, gets no more counters than this. */
+const MOST_UNREPEATED_VALUES = 8;
 
-type CountedValues = Map<string, Set<string>>;
+/** One key of one issue: its values that have a counter, each with what the current save adds to it. */
+interface Counters {
+  values: Map<string, TagSpan | undefined>;
+  repeats: boolean;
+}
+type CountersByKey = Map<string, Counters>;
 
 /**
- * The values that have a counter, by issue. Each event records which of its tags were counted, so a stale entry here
- * can never make a count wrong: it only lets a few more values in.
+ * Each event records which of its tags were counted, so a stale entry here can never make a count wrong: it only
+ * lets a few more values in.
  */
-const countedByIssue = new LRUCache<number, CountedValues>({ max: 1000 });
+const countersByIssue = new LRUCache<number, CountersByKey>({ max: 2000 });
 
-async function countedValuesOf(tx: Transaction, issueIds: Set<number>): Promise<Map<number, CountedValues>> {
-  const missing = [...issueIds].filter((id) => !countedByIssue.has(id));
-  const all = new Map([...issueIds].map((id): [number, CountedValues] => [id, countedByIssue.get(id) ?? new Map()]));
-  for (const { issue_id, key, values } of await loadCountedValues(tx, missing))
-    all.get(issue_id)?.set(key, new Set(values));
-  for (const [id, counted] of all) countedByIssue.set(id, counted);
+const countersOf = ({ values, repeats }: Pick<CountedKey, 'values' | 'repeats'>): Counters => ({
+  values: new Map(values.map((value) => [value, undefined])),
+  repeats,
+});
+
+async function loadCounters(tx: Transaction, issueIds: number[]): Promise<Map<number, CountersByKey>> {
+  const missing = issueIds.filter((id) => !countersByIssue.has(id));
+  const all = new Map(issueIds.map((id): [number, CountersByKey] => [id, countersByIssue.get(id) ?? new Map()]));
+  for (const row of await loadCountedKeys(tx, missing)) all.get(row.issue_id)?.set(row.key, countersOf(row));
+  for (const [id, counters] of all) countersByIssue.set(id, counters);
   return all;
 }
 
-function admit(counted: CountedValues, key: string, value: string): boolean {
-  if (!counted.has(key) && counted.size >= MOST_KEYS) return false;
-  const values = getOrAdd(counted, key, () => new Set<string>());
-  if (values.size < MOST_VALUES) values.add(value);
-  return values.has(value);
+/** The key's counters, if this value has one or may get one. */
+function admit(byKey: CountersByKey, key: string, value: string): Counters | undefined {
+  let counters = byKey.get(key);
+  if (!counters) {
+    if (byKey.size >= MOST_KEYS) return undefined;
+    counters = countersOf({ values: [], repeats: false });
+    byKey.set(key, counters);
+  }
+  const known = counters.values.has(value);
+  counters.repeats ||= known;
+  return known || counters.values.size < (counters.repeats ? MOST_VALUES : MOST_UNREPEATED_VALUES)
+    ? counters
+    : undefined;
 }
 
 export function widen(span: Span, timestamp: number): void {
@@ -49,40 +67,35 @@ export interface SplitTags {
  * that opens an issue counts nothing, as many issues never get a second.
  */
 export async function countTags(tx: Transaction, projectId: number, placed: PlacedEvent[]): Promise<SplitTags[]> {
-  const countedValues = await countedValuesOf(
-    tx,
-    new Set(placed.filter((entry) => !entry.isNew).map((entry) => entry.issue.id)),
-  );
-  const spansByKey = new Map<Set<string> | undefined, Map<string, TagSpan>>();
-  const spans: TagSpan[] = [];
+  const seenAgain = new Set(placed.filter((entry) => !entry.isNew).map((entry) => entry.issue.id));
+  const byIssue = await loadCounters(tx, [...seenAgain]);
+  const spans = new Map<TagSpan, Counters>();
   const keys = new Set<string>();
 
   const split = placed.map(({ event: { tags, timestamp }, issue, isNew }): SplitTags => {
-    for (const key in tags) keys.add(key);
-    const counted = countedValues.get(issue.id);
-    if (isNew || !counted) return { countedTags: undefined, looseTags: JSON.stringify(tags) };
-    const inCounters: Record<string, string> = {};
+    const byKey = isNew ? undefined : byIssue.get(issue.id);
+    const counted: Record<string, string> = {};
     const loose: Record<string, string> = {};
     for (const key in tags) {
       const value = tags[key] as string;
-      if (!admit(counted, key, value)) {
-        loose[key] = value;
-        continue;
-      }
-      inCounters[key] = value;
-      const ofKey = getOrAdd(spansByKey, counted.get(key), () => new Map<string, TagSpan>());
-      let span = ofKey.get(value);
+      const counters = byKey && admit(byKey, key, value);
+      (counters ? counted : loose)[key] = value;
+      let span = counters?.values.get(value);
+      if (!span) keys.add(key);
+      if (!counters) continue;
       if (!span) {
         span = { issue: issue.id, key, value, times: 0, first: timestamp, last: timestamp };
-        ofKey.set(value, span);
-        spans.push(span);
+        counters.values.set(value, span);
+        spans.set(span, counters);
       }
       widen(span, timestamp);
     }
-    return { countedTags: JSON.stringify(inCounters), looseTags: JSON.stringify(loose) };
+    return { countedTags: byKey && JSON.stringify(counted), looseTags: JSON.stringify(loose) };
   });
+  // Before anything can fail, so that the next save starts from nothing.
+  for (const [{ value }, counters] of spans) counters.values.set(value, undefined);
 
-  await addTagSpans(tx, spans);
+  await addTagSpans(tx, [...spans.keys()]);
   await addTagKeys(tx, projectId, [...keys]);
   return split;
 }
