@@ -70,7 +70,8 @@ async function measure(target) {
     const connection = createConnection(dsn);
     for (;;) {
       const n = next++;
-      if (options.rate) await delay(Math.max(0, start + (n * 1000) / options.rate - performance.now()));
+      if (options.rate && (options.seconds || n < options.events))
+        await delay(Math.max(0, start + (n * 1000) / options.rate - performance.now()));
       const request = requestAt(n, performance.now() - start);
       if (!request) return connection.close();
       const sentAt = performance.now();

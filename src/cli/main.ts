@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { VERSION } from '../base/package.ts';
@@ -35,6 +36,9 @@ async function main(): Promise<void> {
   for (const [, load] of named.length > 0 ? named : MODULES) (await load()).register(program);
   await program.parseAsync();
 }
+
+// Under load little stays alive, but V8 would let each thread's heap grow to four times that.
+setFlagsFromString('--heap-growing-percent=100');
 
 // `errata issues list | head` closes the pipe early. That is no fault, and the cluster must still be released.
 process.stdout.on('error', () => {});

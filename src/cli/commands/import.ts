@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { withDirectStore } from '../../app/direct.ts';
 import { SECOND } from '../../base/time.ts';
@@ -49,8 +48,6 @@ export function register(program: Command): void {
     .addOption(jsonOption())
     .action((source: string, options: JsonOption & { project: string; status: string }) => {
       const isWanted = reading('--status', () => parseStatuses(options.status));
-      // An import keeps little alive, but V8 lets the heaps of both threads grow to several times that.
-      setFlagsFromString('--heap-growing-percent=30');
       return run(async (services) => {
         const { db } = services;
         const project = await getProject(db, options.project);
