@@ -42,7 +42,9 @@ CREATE INDEX ON internal.event_rows (event_id);
 CREATE INDEX ON internal.event_rows (issue_id, kept, timestamp);
 CREATE INDEX ON internal.event_rows (received_at);
 CREATE INDEX ON internal.event_rows (issue_id) WHERE counted_tags IS NULL;
-CREATE INDEX ON internal.event_rows USING gin (loose_tags jsonb_path_ops);
+-- An issue's first event has all its tags loose, common ones too, so those events are kept out of the others' way.
+CREATE INDEX ON internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE counted_tags IS NULL;
+CREATE INDEX ON internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE counted_tags IS NOT NULL;
 CREATE INDEX ON internal.event_rows USING brin (id);
 
 -- Compress long values in place rather than move them to a side table.

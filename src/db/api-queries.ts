@@ -3,7 +3,7 @@ import type { Term } from '../settings/search-query.ts';
 import { type Db, join, raw, type Sql, sql } from './database.ts';
 import { type StoredEvent, selectEvents } from './events.ts';
 import type { StoredReport } from './reports.ts';
-import { escapeLike, matches } from './search.ts';
+import { containsText, looseTag, matches } from './search-conditions.ts';
 
 export async function countComments(db: Db, issueIds: number[]): Promise<Map<number, number>> {
   const rows = await db.rows<{ issue_id: number; count: number }>(sql`
@@ -14,12 +14,12 @@ export async function countComments(db: Db, issueIds: number[]): Promise<Map<num
 /** An index finds a tag value that has no counter. The others are common, so reading in order soon fills a page. */
 async function tagCondition(db: Db, issueId: number, key: string, value: string): Promise<Sql> {
   const counter = sql`SELECT FROM internal.tag_counts WHERE (issue_id, key, value) = (${issueId}, ${key}, ${value})`;
-  if (!value.includes('*') && !(await db.row(counter))) return sql`loose_tags @> ${{ [key]: value }}`;
+  if (!value.includes('*') && !(await db.row(counter))) return looseTag(key, value).any;
   return matches(sql`coalesce(loose_tags ->> ${key}, counted_tags ->> ${key}, '')`, value);
 }
 
 async function eventCondition(db: Db, issueId: number, term: Term): Promise<Sql> {
-  if (term.kind === 'text') return sql`title ILIKE ${`%${escapeLike(term.text).replaceAll('*', '%')}%`}`;
+  if (term.kind === 'text') return containsText(sql`title`, term.text);
   if (term.kind === 'tag') return tagCondition(db, issueId, term.key, term.value);
   if (term.kind === 'field' && term.field !== 'project' && term.field !== 'first_release') {
     return matches(sql`coalesce(${raw(term.field)}, '')`, term.value);

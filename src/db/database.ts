@@ -48,6 +48,9 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 
 type ConnectionOptions = Record<string, string | number | boolean>;
 
+/** Errata's queries are short: compiling them or starting helpers for them costs more than it gains. */
+const SESSION_SETTINGS = '-c jit=off -c max_parallel_workers_per_gather=0 -c work_mem=16MB -c TimeZone=UTC';
+
 /** Every connection to Postgres starts from these. Unless told otherwise, a commit is on disk whatever the default. */
 export function connectionOptions(url: string, { durable = true } = {}): ConnectionOptions {
   // pg lets a URL's `options` replace all others, those that BullMQ adds too, so they move out of the URL.
@@ -61,7 +64,7 @@ export function connectionOptions(url: string, { durable = true } = {}): Connect
     connectionTimeoutMillis: 5000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    options: `${theirs ?? ''} -c synchronous_commit=${durable ? 'on' : 'off'} -c jit=off -c TimeZone=UTC`.trim(),
+    options: `${theirs ?? ''} -c synchronous_commit=${durable ? 'on' : 'off'} ${SESSION_SETTINGS}`.trim(),
   };
 }
 

@@ -3,7 +3,8 @@ import pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
 import { parseSearch, type Term } from '../settings/search-query.ts';
 import { type Database, type Db, empty, join, raw, type Sql, sql } from './database.ts';
-import { issuesMatching, matches, searchIssues } from './search.ts';
+import { searchIssues } from './search.ts';
+import { issuesMatching, matches } from './search-conditions.ts';
 
 export interface EventSelection {
   query?: string;

@@ -1,7 +1,8 @@
 import { parseEventId } from '../event/event-id.ts';
 import { type Condition, describeUnknownTags, parseSearch, type Term } from '../settings/search-query.ts';
-import { type Db, join, raw, type Sql, sql } from './database.ts';
-import { findIssue, type Issue } from './issues.ts';
+import { type Db, raw, type Sql, sql } from './database.ts';
+import { findIssue, type Issue, loadIssues } from './issues.ts';
+import { isOwn, issuesMatching } from './search-conditions.ts';
 import { unknownTagKeys } from './tags.ts';
 
 const ORDER = {
@@ -27,54 +28,14 @@ export interface Search {
 
 export interface SearchResult {
   issues: Issue[];
-  /** Matches on all pages; 0 past the last one. */
+  /** Matches on all pages. It may be 0 past the last one. */
   total: number;
+  /** Set where counting stopped early, so that there may be more than `total`. */
+  atLeast?: boolean;
   /** Set when the query was a short id or an event id, which finds its issue whatever else was asked. */
   direct?: { issue: Issue; eventId?: string };
   /** Why a query that was understood may still not be what was meant. */
   notice?: string;
-}
-
-export const escapeLike = (text: string): string => text.replace(/[\\%_]/g, '\\$&');
-
-/** Equality, or a pattern where the value has a `*`. */
-export const matches = (column: Sql, value: string): Sql =>
-  value.includes('*') ? sql`${column} LIKE ${escapeLike(value).replaceAll('*', '%')}` : sql`${column} = ${value}`;
-
-function conditionSql(condition: Condition): Sql {
-  switch (condition.kind) {
-    case 'text':
-      return sql`(i.title || ' ' || i.culprit) ILIKE ${`%${escapeLike(condition.text).replaceAll('*', '%')}%`}`;
-    case 'is':
-      return condition.state === 'regressed' ? sql`i.regressed_at IS NOT NULL` : sql`i.status = ${condition.state}`;
-    case 'time':
-    case 'count':
-      return sql`i.${raw(condition.field)} ${raw(condition.comparison)} ${condition.value}`;
-    case 'tag': {
-      const { key, value } = condition;
-      // Only a whole value can use the index.
-      const loose = value.includes('*')
-        ? matches(sql`loose_tags ->> ${key}`, value)
-        : sql`loose_tags @> ${{ [key]: value }}`;
-      return sql`EXISTS (
-        SELECT FROM (
-          SELECT issue_id FROM internal.tag_counts WHERE key = ${key} AND ${matches(sql`value`, value)}
-          UNION SELECT issue_id FROM internal.event_rows WHERE ${loose}
-        ) tagged WHERE issue_id = i.id)`;
-    }
-    case 'field': {
-      const { field, value } = condition;
-      if (field === 'project') return sql`i.project_id IN (SELECT id FROM projects WHERE ${value} IN (slug, id::text))`;
-      if (field !== 'release' && field !== 'environment') return matches(sql`coalesce(i.${raw(field)}, '')`, value);
-      return sql`EXISTS (SELECT FROM issue_releases r WHERE r.issue_id = i.id AND ${matches(sql`r.${raw(field)}`, value)})`;
-    }
-  }
-}
-
-/** The condition on `issues i` under which every term holds. */
-export function issuesMatching(terms: Term[]): Sql {
-  const each = terms.map((term) => (term.negated ? sql`NOT (${conditionSql(term)})` : conditionSql(term)));
-  return join([sql`true`, ...each], ' AND ');
 }
 
 async function findDirectly(db: Db, terms: Term[], projectIds: number[]): Promise<SearchResult['direct']> {
@@ -92,6 +53,36 @@ async function findDirectly(db: Db, terms: Term[], projectIds: number[]): Promis
   return undefined;
 }
 
+type Page = Pick<SearchResult, 'total' | 'atLeast'> & { ids: number[] };
+
+const LEADING_ISSUES = 1500;
+
+/** A common tag or environment fills the page from the leading issues alone, long before all its issues are found. */
+async function tryLeadingIssues(
+  db: Db,
+  candidates: Sql,
+  terms: Term[],
+  limit: number,
+  offset: number,
+): Promise<Page | undefined> {
+  if (offset + limit >= LEADING_ISSUES) return undefined;
+  const leading = await db.rows<{ id: number; holds: boolean }>(sql`
+    SELECT id, ${issuesMatching(terms, { oneByOne: true })} AS holds
+    FROM (${candidates} ORDER BY rank DESC, i.id DESC LIMIT ${LEADING_ISSUES}) i ORDER BY rank DESC, id DESC`);
+  const ids = leading.filter((row) => row.holds).map((row) => row.id);
+  const atLeast = leading.length === LEADING_ISSUES;
+  if (atLeast && ids.length <= offset + limit) return undefined;
+  return { ids: ids.slice(offset, offset + limit), total: ids.length, atLeast };
+}
+
+async function pageOfAll(db: Db, matching: Sql, limit: number, offset: number): Promise<Page> {
+  // The inner OFFSET keeps Postgres from sorting every issue first, in the hope of stopping early.
+  const rows = await db.rows<{ id: number; total: number }>(sql`
+    SELECT id, count(*) OVER () AS total FROM (${matching} OFFSET 0) i
+    ORDER BY rank DESC, id DESC LIMIT ${limit} OFFSET ${offset}`);
+  return { ids: rows.map((row) => row.id), total: rows[0]?.total ?? 0 };
+}
+
 /** The one search behind the command line, the pages and the API. */
 export async function searchIssues(db: Db, search: Search): Promise<SearchResult> {
   const { projectIds = [], conditions = [], sort = 'last-seen', limit, offset = 0 } = search;
@@ -99,19 +90,22 @@ export async function searchIssues(db: Db, search: Search): Promise<SearchResult
   const direct = await findDirectly(db, terms, projectIds);
   if (direct) return { issues: offset === 0 ? [direct.issue] : [], total: 1, direct };
 
-  const where = issuesMatching([...terms, ...conditions.map((condition) => ({ ...condition, negated: false }))]);
+  const all = [...terms, ...conditions.map((condition) => ({ ...condition, negated: false }))];
   const inProjects = projectIds.length > 0 ? sql`i.project_id = ANY(${projectIds}::bigint[])` : sql`true`;
-  const rows = await db.rows<Issue & { total: number }>(sql`
-    SELECT issues.*, page.total FROM (
-      SELECT i.id, i.${raw(ORDER[sort])} AS rank, count(*) OVER () AS total FROM issues i WHERE ${inProjects} AND ${where}
-      ORDER BY rank DESC, i.id DESC LIMIT ${limit} OFFSET ${offset}
-    ) page JOIN issues USING (id) ORDER BY page.rank DESC, id DESC`);
+  const candidates = sql`
+    SELECT i.id, i.${raw(ORDER[sort])} AS rank FROM issues i WHERE ${inProjects} AND ${issuesMatching(all.filter(isOwn))}`;
+  const costly = all.filter((term) => !isOwn(term));
+  const page =
+    (costly.length > 0 && (await tryLeadingIssues(db, candidates, costly, limit, offset))) ||
+    (await pageOfAll(db, sql`${candidates} AND ${issuesMatching(costly)}`, limit, offset));
+  const loaded = new Map((await loadIssues(db, page.ids)).map((issue) => [issue.id, issue]));
 
   const tagKeys = terms.flatMap((term) => (term.kind === 'tag' ? [term.key] : []));
   const unknown = tagKeys.length > 0 ? await unknownTagKeys(db, tagKeys) : [];
   return {
-    issues: rows.map(({ total: _, ...issue }) => issue),
-    total: rows[0]?.total ?? 0,
+    issues: page.ids.flatMap((id) => loaded.get(id) ?? []),
+    total: page.total,
+    atLeast: page.atLeast,
     notice: unknown.length > 0 ? describeUnknownTags(unknown) : undefined,
   };
 }

@@ -1304,7 +1304,9 @@ CREATE INDEX event_rows_issue_id_idx ON ONLY internal.event_rows USING btree (is
 
 CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.event_rows USING btree (issue_id, kept, "timestamp");
 
-CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops);
+CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
+
+CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
 
 CREATE INDEX event_rows_received_at_idx ON ONLY internal.event_rows USING btree (received_at);
 

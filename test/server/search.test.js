@@ -3,8 +3,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { UserError } from '../../dist/base/errors.js';
 import { changeStatus } from '../../dist/db/issue-status.js';
 import { searchIssues } from '../../dist/db/search.js';
+import { outcomesOf } from '../support/checks.js';
 import { startErrata } from '../support/errata.js';
-import { errorEvent } from '../support/events.js';
+import { errorEvent, eventEnvelope } from '../support/events.js';
 
 let errata;
 const rare = errorEvent('Timeout', {
@@ -116,4 +117,29 @@ test('any text is a search or a message, never a fault', async () => {
     numRuns: 500,
     examples: [['lastSeen:>0000-01-01'], ['age:-9999999w']],
   });
+});
+
+test('among thousands of issues, common and rare tags page alike', async () => {
+  const project = await errata.project();
+  const now = Date.now() / 1000;
+  const tagsOf = (n) => ({ half: n % 2, rare: n % 800 });
+  for (let start = 0; start < 1700; start += 100) {
+    const numbers = Array.from({ length: 100 }, (_, n) => start + n);
+    const events = numbers.map((n) =>
+      errorEvent('Many', { fingerprint: [`${n}`], timestamp: now - n, transaction: `${n}`, tags: tagsOf(n) }),
+    );
+    await Promise.all(events.map((event) => project.post(eventEnvelope(event))));
+  }
+  await outcomesOf(errata, project.projectId, 1700);
+  const page = async (query, offset) => {
+    const {
+      issues,
+      total,
+      atLeast = false,
+    } = await search(query, { projectIds: [project.projectId], limit: 3, offset });
+    return [issues.map((issue) => issue.culprit).join(' '), total, atLeast];
+  };
+  expect(await page('half:1', 0)).toEqual(['1 3 5', 750, true]);
+  expect(await page('half:1', 749)).toEqual(['1499 1501 1503', 850, false]);
+  expect(await page('rare:7 !half:0', 0)).toEqual(['7 807 1607', 3, false]);
 });

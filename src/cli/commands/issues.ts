@@ -36,7 +36,7 @@ interface ListOptions extends JsonOption {
 
 async function list(db: Db, options: ListOptions): Promise<void> {
   const projectIds = options.project ? [(await getProject(db, options.project)).id] : [];
-  const { issues, total, notice } = await searchIssues(db, { ...options, projectIds });
+  const { issues, total, atLeast, notice } = await searchIssues(db, { ...options, projectIds });
   printList(issues, options, options.query ? 'No issue matches.' : 'No issues yet. Try: errata send-test', {
     ISSUE: (issue) => issue.short_id,
     STATUS: (issue) => issue.status,
@@ -47,7 +47,8 @@ async function list(db: Db, options: ListOptions): Promise<void> {
     TITLE: (issue) => issue.title,
   });
   if (notice) remark(notice);
-  if (total > issues.length) remark(`These are ${issues.length} of ${total}. See more with --limit.`);
+  if (total > issues.length)
+    remark(`These are ${issues.length} of ${total}${atLeast ? ' or more' : ''}. See more with --limit.`);
 }
 
 function registerReading(program: Command, issues: Command): void {

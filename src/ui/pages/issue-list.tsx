@@ -59,7 +59,7 @@ async function showList(visit: Visit): Promise<VNode | Redirect> {
   const { db, services } = visit;
   const [project, projects] = await Promise.all([chosenProject(visit), listProjects(db)]);
   const page = chosenPage(visit);
-  const [{ issues, total, direct, notice }, environments] = await Promise.all([
+  const [{ issues, total, atLeast, direct, notice }, environments] = await Promise.all([
     search(visit, project, page),
     environmentNames(db, project?.id),
   ]);
@@ -140,6 +140,7 @@ async function showList(visit: Visit): Promise<VNode | Redirect> {
             pathOf={(to) => withQuery('/issues/', { ...state, page: to })}
           >
             {total > PAGE_SIZE && `${whole(first + 1)}–${whole(first + issues.length)} of `}
+            {atLeast && 'at least '}
             {counted(total, 'issue')}
           </Pager>
         </>

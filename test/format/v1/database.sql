@@ -1013,8 +1013,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at) FROM
 \.
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	14cc2b88-9fd4-46c9-aeb4-5ebbfa2ae223	2027-01-01 11:09:05.215+00	in-a-row.txt	text/plain	8	87fbcab0232e78f3575327a2cba6b6be75f2db35	\\x696e206120726f77	\N
-2	1	63677b38-9131-47b5-b30b-ee0474b6edc7	2027-01-01 11:09:05.215+00	in-a-blob.txt	text/plain	9	5e79d98d660baea8d71c55dc8a0762db47fbf223	\N	attachments/1/6d1f0c52-3b7a-4e19-9c44-0a5e8f2b7d31
+1	1	05eb9f51-2966-475f-bd7f-d3f4f3645951	2027-01-01 12:09:06.462+00	in-a-row.txt	text/plain	8	87fbcab0232e78f3575327a2cba6b6be75f2db35	\\x696e206120726f77	\N
+2	1	2d3c2d8a-6332-4f24-ba5c-97b716069243	2027-01-01 12:09:06.462+00	in-a-blob.txt	text/plain	9	5e79d98d660baea8d71c55dc8a0762db47fbf223	\N	attachments/1/6d1f0c52-3b7a-4e19-9c44-0a5e8f2b7d31
 \.
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
@@ -1045,8 +1045,8 @@ COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at) F
 \.
 
 COPY internal.event_rows_20270101 (id, project_id, issue_id, "timestamp", received_at, event_id, template_id, kept, level, platform, title, release, environment, counted_tags, loose_tags, fills) FROM stdin;
-1	1	1	2027-01-01 11:09:05.171+00	2027-01-01 11:09:05.19+00	14cc2b88-9fd4-46c9-aeb4-5ebbfa2ae223	d6229ded-30df-9463-c147-93c9176142b0	t	error	python	FormatError: Format went wrong	1.0	prod	\N	{"from": "database", "level": "error", "environment": "prod", "sentry:user": "id:database", "sentry:release": "1.0"}	{"event_id":"14cc2b889fd446c9aeb45ebbfa2ae223","platform":"python","release":"1.0","environment":"prod","user":{"id":"database"},"tags":{"from":"database"},"extra":{"wide":9223372036854775807},"timestamp":1798801745.171,"level":"error"}{"rate":"100% ü"}"Format went wrong"
-2	1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	63677b38-9131-47b5-b30b-ee0474b6edc7	d6229ded-30df-9463-c147-93c9176142b0	t	error	python	FormatError: Format went wrong	1.0	prod	{"from": "database", "level": "error", "environment": "prod", "sentry:user": "id:database", "sentry:release": "1.0"}	{}	{"event_id":"63677b38913147b5b30bee0474b6edc7","platform":"python","release":"1.0","environment":"prod","user":{"id":"database"},"tags":{"from":"database"},"extra":{"wide":9223372036854775807},"timestamp":1798801745.204,"level":"error"}{"rate":"100% ü"}"Format went wrong"
+1	1	1	2027-01-01 12:09:06.455+00	2027-01-01 12:09:06.457+00	05eb9f51-2966-475f-bd7f-d3f4f3645951	d6229ded-30df-9463-c147-93c9176142b0	t	error	python	FormatError: Format went wrong	1.0	prod	\N	{"from": "database", "level": "error", "environment": "prod", "sentry:user": "id:database", "sentry:release": "1.0"}	{"event_id":"05eb9f512966475fbd7fd3f4f3645951","platform":"python","release":"1.0","environment":"prod","user":{"id":"database"},"tags":{"from":"database"},"extra":{"wide":9223372036854775807},"timestamp":1798805346.455,"level":"error"}{"rate":"100% ü"}"Format went wrong"
+2	1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	2d3c2d8a-6332-4f24-ba5c-97b716069243	d6229ded-30df-9463-c147-93c9176142b0	t	error	python	FormatError: Format went wrong	1.0	prod	{"from": "database", "level": "error", "environment": "prod", "sentry:user": "id:database", "sentry:release": "1.0"}	{}	{"event_id":"2d3c2d8a63324f24ba5c97b716069243","platform":"python","release":"1.0","environment":"prod","user":{"id":"database"},"tags":{"from":"database"},"extra":{"wide":9223372036854775807},"timestamp":1798805346.461,"level":"error"}{"rate":"100% ü"}"Format went wrong"
 \.
 
 COPY internal.event_templates_20270101 (project_id, id, day, template) FROM stdin;
@@ -1069,7 +1069,7 @@ COPY internal.github_repositories (project_id, name, url, pinged_at) FROM stdin;
 \.
 
 COPY internal.installation (only_row, id, url) FROM stdin;
-t	5abbd685-466d-49f0-bd23-58c970b8fcdf	http://127.0.0.1:9000
+t	33c3da56-2712-494f-956e-7ad191e68a33	http://127.0.0.1:9000
 \.
 
 COPY internal.issue_redirects (old_id, short_id, issue_id) FROM stdin;
@@ -1086,7 +1086,7 @@ COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
 \.
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at) FROM stdin;
-7c1bc12bd8ca4e6081157f754b5a56dc	1	49f69d8846f24eb98e106f62c8856ec9	t	\N	2027-01-01 11:08:59.828139+00
+61daf13ca257459abd0cabc644718c89	1	17fff234fbdb4fe5a3bb2f687dae3a06	t	\N	2027-01-01 12:09:05.213168+00
 \.
 
 COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
@@ -1094,11 +1094,11 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 \.
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments) FROM stdin;
-1	1	14cc2b88-9fd4-46c9-aeb4-5ebbfa2ae223	14cc2b88-9fd4-46c9-aeb4-5ebbfa2ae223	2027-01-01 11:09:05.215+00	\N	\N	It broke
+1	1	05eb9f51-2966-475f-bd7f-d3f4f3645951	05eb9f51-2966-475f-bd7f-d3f4f3645951	2027-01-01 12:09:06.462+00	\N	\N	It broke
 \.
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-c6bef0ad-ea10-4252-aded-17553d60b5ac	2027-01-01 11:09:05.76996+00
+05ce9901-9d7a-475e-8a50-260006150061	2027-01-01 12:09:06.584066+00
 \.
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
@@ -1108,11 +1108,11 @@ COPY internal.signals (id, project_id, events) FROM stdin;
 \.
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	from	database
-1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	level	error
-1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	environment	prod
-1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	sentry:release	1.0
-1	1	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.204+00	sentry:user	id:database
+1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	from	database
+1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	level	error
+1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	environment	prod
+1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	sentry:release	1.0
+1	1	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.461+00	sentry:user	id:database
 \.
 
 COPY internal.tag_keys (project_id, key) FROM stdin;
@@ -1133,16 +1133,16 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 \.
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-01 11:09:05.171+00	2027-01-01 11:09:05.204+00
+1	1	prod	2027-01-01 12:09:06.455+00	2027-01-01 12:09:06.461+00
 \.
 
 COPY public.event_mappings (project_id, event_id, issue_id, received_at) FROM stdin;
-1	14cc2b88-9fd4-46c9-aeb4-5ebbfa2ae223	1	2027-01-01 11:09:05.19+00
-1	63677b38-9131-47b5-b30b-ee0474b6edc7	1	2027-01-01 11:09:05.204+00
+1	05eb9f51-2966-475f-bd7f-d3f4f3645951	1	2027-01-01 12:09:06.457+00
+1	2d3c2d8a-6332-4f24-ba5c-97b716069243	1	2027-01-01 12:09:06.461+00
 \.
 
 COPY public.hourly_counts (project_id, issue_id, hour, count, release, environment) FROM stdin;
-1	1	2027-01-01 11:00:00+00	2	1.0	prod
+1	1	2027-01-01 12:00:00+00	2	1.0	prod
 \.
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data) FROM stdin;
@@ -1153,23 +1153,23 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 \.
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	2	2027-01-01 11:09:05.171+00	2027-01-01 11:09:05.204+00	1.0	prod
+1	1	2	2027-01-01 12:09:06.455+00	2027-01-01 12:09:06.461+00	1.0	prod
 \.
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id) FROM stdin;
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	2	1	2027-01-01 11:09:05.171+00	2027-01-01 11:09:05.204+00	1.0	2027-01-01 11:09:05.171+00	1.0	2027-01-01 11:09:05.204+00	2027-01-01 11:09:05.795+00	\N	\N	\N	\N	\N	\N	\N
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	2	1	2027-01-01 12:09:06.455+00	2027-01-01 12:09:06.461+00	1.0	2027-01-01 12:09:06.455+00	1.0	2027-01-01 12:09:06.461+00	2027-01-01 12:09:06.589+00	\N	\N	\N	\N	\N	\N	\N
 \.
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-01 11:08:59.837+00
-2	0002_issues.sql	1	2027-01-01 11:09:00.105+00
-3	0003_events.sql	1	2027-01-01 11:09:00.233+00
-4	0004_pipeline.sql	1	2027-01-01 11:09:00.343+00
-5	0005_sentry8_views.sql	1	2027-01-01 11:09:00.361+00
-6	0006_users.sql	1	2027-01-01 11:09:00.422+00
-7	0007_api.sql	1	2027-01-01 11:09:00.55+00
-8	0008_integrations.sql	1	2027-01-01 11:09:00.69+00
-9	0009_maintenance.sql	1	2027-01-01 11:09:00.706+00
+1	0001_projects.sql	1	2027-01-01 12:09:05.214+00
+2	0002_issues.sql	1	2027-01-01 12:09:05.253+00
+3	0003_events.sql	1	2027-01-01 12:09:05.281+00
+4	0004_pipeline.sql	1	2027-01-01 12:09:05.299+00
+5	0005_sentry8_views.sql	1	2027-01-01 12:09:05.306+00
+6	0006_users.sql	1	2027-01-01 12:09:05.321+00
+7	0007_api.sql	1	2027-01-01 12:09:05.349+00
+8	0008_integrations.sql	1	2027-01-01 12:09:05.378+00
+9	0009_maintenance.sql	1	2027-01-01 12:09:05.382+00
 \.
 
 COPY public.knex_migrations_lock (index, is_locked) FROM stdin;
@@ -1177,20 +1177,20 @@ COPY public.knex_migrations_lock (index, is_locked) FROM stdin;
 \.
 
 COPY public.outcomes (project_id, hour, outcome, reason, count) FROM stdin;
-1	2027-01-01 11:00:00+00	stored	attachment	2
-1	2027-01-01 11:00:00+00	stored	event	2
-1	2027-01-01 11:00:00+00	stored	user_report	1
+1	2027-01-01 12:00:00+00	stored	event	2
+1	2027-01-01 12:00:00+00	stored	user_report	1
+1	2027-01-01 12:00:00+00	stored	attachment	2
 \.
 
 COPY public.projects (id, slug, name, created_at, first_event_at) FROM stdin;
-1	default	default	2027-01-01 11:08:59.716457+00	2027-01-01 11:09:05.19+00
+1	default	default	2027-01-01 12:09:05.189043+00	2027-01-01 12:09:06.457+00
 \.
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
 \.
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	1.0	2027-01-01 11:09:05.76996+00	2027-01-01 11:09:05.171+00	2027-01-01 11:09:05.204+00	\N	\N	\N	f
+1	1	1.0	2027-01-01 12:09:06.584066+00	2027-01-01 12:09:06.455+00	2027-01-01 12:09:06.461+00	\N	\N	\N	f
 \.
 
 SELECT pg_catalog.setval('internal.alert_deliveries_id_seq', 1, false);
@@ -1451,9 +1451,13 @@ CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.event_rows 
 
 CREATE INDEX event_rows_20270101_issue_id_kept_timestamp_idx ON internal.event_rows_20270101 USING btree (issue_id, kept, "timestamp");
 
-CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops);
+CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
 
-CREATE INDEX event_rows_20270101_loose_tags_idx ON internal.event_rows_20270101 USING gin (loose_tags jsonb_path_ops);
+CREATE INDEX event_rows_20270101_loose_tags_idx ON internal.event_rows_20270101 USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
+
+CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
+
+CREATE INDEX event_rows_20270101_loose_tags_idx1 ON internal.event_rows_20270101 USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
 
 CREATE INDEX event_rows_received_at_idx ON ONLY internal.event_rows USING btree (received_at);
 
@@ -1488,6 +1492,8 @@ ALTER INDEX internal.event_rows_issue_id_idx ATTACH PARTITION internal.event_row
 ALTER INDEX internal.event_rows_issue_id_kept_timestamp_idx ATTACH PARTITION internal.event_rows_20270101_issue_id_kept_timestamp_idx;
 
 ALTER INDEX internal.event_rows_loose_tags_idx ATTACH PARTITION internal.event_rows_20270101_loose_tags_idx;
+
+ALTER INDEX internal.event_rows_loose_tags_idx1 ATTACH PARTITION internal.event_rows_20270101_loose_tags_idx1;
 
 ALTER INDEX internal.event_rows_received_at_idx ATTACH PARTITION internal.event_rows_20270101_received_at_idx;
 
