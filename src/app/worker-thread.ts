@@ -38,10 +38,12 @@ async function work(
     (await postProcessNext(extensions, storage)) ? 0 : undefined,
   );
   let sinceVacuum = 0;
-  const vacuuming = startChore('vacuum the queue', 2 * SECOND, async () => {
-    if (sinceVacuum < VACUUM_AFTER_BYTES) return;
-    sinceVacuum = 0;
-    await vacuumQueue(db);
+  let wasBusy = false;
+  const vacuuming = startChore('vacuum the queue', SECOND, async () => {
+    const busy = sinceVacuum >= VACUUM_AFTER_BYTES;
+    if (!busy && !wasBusy) return;
+    [sinceVacuum, wasBusy] = [0, busy];
+    await vacuumQueue(db, { shorten: !busy });
   });
   const chores = [postProcessing, vacuuming, ...(withChores ? startWorkerChores(storage) : [])];
 

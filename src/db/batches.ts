@@ -1,4 +1,4 @@
-import { type Db, sql } from './database.ts';
+import { type Db, raw, sql } from './database.ts';
 
 /** Records the batches as saved, and returns those that were not yet. */
 export async function claimBatches(db: Db, uuids: string[]): Promise<Set<string>> {
@@ -17,7 +17,10 @@ export async function forgetOldBatches(db: Db): Promise<void> {
   await db.run(sql`DELETE FROM internal.saved_batches WHERE saved_at < now() - interval '3 days'`);
 }
 
-/** Every job leaves its payload behind as dead rows, faster than autovacuum looks for them. */
-export async function vacuumQueue(db: Db): Promise<void> {
-  await db.run(sql`VACUUM (SKIP_LOCKED) bullmq.job, bullmq.event`);
+/**
+ * Every job leaves its payload behind as dead rows, faster than autovacuum looks for them. Shortening the files
+ * waits seconds for a lock that a busy queue never frees.
+ */
+export async function vacuumQueue(db: Db, { shorten }: { shorten: boolean }): Promise<void> {
+  await db.run(sql`VACUUM (SKIP_LOCKED, TRUNCATE ${raw(String(shorten))}) bullmq.job, bullmq.event`);
 }
