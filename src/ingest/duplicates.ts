@@ -7,6 +7,7 @@ import type { Submission } from './submission.ts';
 const REMEMBER_MS = 5 * MINUTE;
 /** Ids that fall out early are caught when they are saved. */
 const MOST_IDS = 50_000;
+const REMEMBER_SCRIPT = `for _, key in ipairs(KEYS) do redis.call('SET', key, 1, 'PX', ${REMEMBER_MS}) end return {}`;
 
 /**
  * Event ids of the last five minutes. An id is remembered only once its event is on disk, so no client is ever told
@@ -15,8 +16,15 @@ const MOST_IDS = 50_000;
 export class Duplicates {
   readonly #queued = new LRUCache<string, true>({ max: MOST_IDS, ttl: REMEMBER_MS, ttlResolution: 1000 });
   readonly #inFlight = new Map<string, Promise<void>>();
+  readonly #seenElsewhere: ((key: string) => Promise<unknown>) | undefined;
+  readonly #tellOthers: ((key: string) => Promise<unknown>) | undefined;
 
-  constructor(private readonly shared: SharedCache | undefined) {}
+  constructor(shared: SharedCache | undefined) {
+    this.#seenElsewhere = shared?.gathering((redis, keys) => redis.mget(keys));
+    this.#tellOthers = shared?.gathering(
+      (redis, keys) => redis.eval(REMEMBER_SCRIPT, keys.length, keys) as Promise<[]>,
+    );
+  }
 
   /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
   async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
@@ -27,9 +35,7 @@ export class Duplicates {
     while (this.#inFlight.has(key)) await this.#inFlight.get(key)?.catch(() => {});
 
     const attempt = async (): Promise<void> => {
-      const { shared } = this;
-      const sharedKey = `${shared?.prefix}:seen:${key}`;
-      if (this.#queued.has(key) || (shared && (await shared.ask((redis) => redis.exists(sharedKey))))) {
+      if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(`seen:${key}`)))) {
         submission.dropEvent(event, 'duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
           submission.refusal = new Refusal(
@@ -42,7 +48,7 @@ export class Duplicates {
       }
       await queue();
       this.#queued.set(key, true);
-      await shared?.ask((redis) => redis.set(sharedKey, 1, 'PX', REMEMBER_MS));
+      await this.#tellOthers?.(`seen:${key}`);
     };
     const flight = attempt().finally(() => this.#inFlight.delete(key));
     this.#inFlight.set(key, flight);

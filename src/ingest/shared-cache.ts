@@ -34,6 +34,23 @@ export class SharedCache {
     }
   }
 
+  /** Turns a command for many keys into a call for one. Calls made at the same moment share a command. */
+  gathering<T>(command: (redis: Redis, keys: string[]) => Promise<T[]>): (key: string) => Promise<T | undefined> {
+    let open: { keys: string[]; answers: Promise<T[] | undefined> } | undefined;
+    return async (key) => {
+      if (!open) {
+        const keys: string[] = [];
+        const answers = new Promise(process.nextTick).then(() => {
+          open = undefined;
+          return this.ask((redis) => command(redis, keys));
+        });
+        open = { keys, answers };
+      }
+      const index = open.keys.push(`${this.prefix}:${key}`) - 1;
+      return (await open.answers)?.[index];
+    };
+  }
+
   close(): void {
     this.redis.disconnect();
   }

@@ -137,7 +137,7 @@ async function giveSpaceBack({ db, config, session, signal, progress, days, shri
     signal.throwIfAborted();
     if (!(await shrinkTable(session, table, signal))) progress(`${table} is in use, and shrinks in a later cleanup`);
   }
-  await vacuumQueue(db);
+  await vacuumQueue(db, { shorten: true });
   if (shrinkAll && !config.databaseUrl) await shrinkWal(db);
 }
 
