@@ -99,6 +99,7 @@ test.each([
   ['é'.repeat(101), {}, /200 bytes/],
   ['1', { url: 'javascript:alert(1)' }, /^url:/],
   ['1', { dateReleased: 'soon' }, /"soon" is not a time/],
+  ['1', { dateReleased: '0000-01-01' }, /is not a time/],
   ['1', { status: 'archived' }, /does not archive/],
   ['1', { commits: [{}] }, /^commits\.0\.id:/],
   ['1', { projects: undefined }, /^projects:/],

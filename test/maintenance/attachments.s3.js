@@ -4,13 +4,13 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openBlobStore } from '../../dist/blobs/open.js';
 import { keysOf } from '../blobs/contract.js';
 import { runErrata, startErrata } from '../support/errata.js';
-import { errorEvent, eventEnvelope } from '../support/events.js';
+import { errorEvent, eventEnvelope, incompressible } from '../support/events.js';
 import { createDatabase } from '../support/postgres.js';
 import { startS3 } from '../support/s3.js';
 import { waitFor } from '../support/wait.js';
 
 const LARGE = randomBytes(20 * 1024 * 1024);
-const attachment = (content, filename = 'core.bin') => [{ type: 'attachment', filename }, content];
+const attachment = (content) => [{ type: 'attachment', filename: 'core.bin' }, content];
 
 let s3;
 let errata;
@@ -45,19 +45,18 @@ test('a 20 MB attachment is private, comes back byte for byte, also from a backu
 
 test('a large batch waits in the bucket, and is gone from it once it is saved', async () => {
   await errata.worker.stop();
-  // Each is small enough to travel inside the batch.
-  const files = Array.from({ length: 15 }, (_, index) => attachment(randomBytes(60_000), `part${index}`));
-  expect((await errata.post(eventEnvelope(errorEvent('batch'), ...files))).status).toBe(200);
-  await waitFor(async () => (await keysOf(store, 'queue/')).length === 1);
+  const extra = incompressible();
+  expect((await errata.post(eventEnvelope(errorEvent('batch', { extra })))).status).toBe(200);
+  expect(await keysOf(store, 'queue/')).toHaveLength(1);
   await errata.start({ role: 'worker' });
-  await waitFor(async () => (await errata.query('SELECT FROM attachments')).length === 15);
   await waitFor(async () => (await keysOf(store, 'queue/')).length === 0);
+  expect(await errata.query("SELECT data->'extra' AS extra FROM events")).toEqual([{ extra }]);
 });
 
 test('an attachment that the store refuses is answered with 503', async () => {
   const denied = await startErrata({ env: { ERRATA_BLOB_URL: s3.blobUrl, ...s3.env, AWS_SECRET_ACCESS_KEY: 'wrong' } });
   onTestFinished(denied.stop);
-  const response = await denied.post(eventEnvelope(errorEvent('refused'), attachment(randomBytes(100_000))));
+  const response = await denied.post(eventEnvelope(errorEvent('refused'), attachment(LARGE)));
   expect([response.status, response.headers.get('retry-after')]).toEqual([503, '10']);
   expect(await denied.query('SELECT FROM attachments')).toEqual([]);
 });

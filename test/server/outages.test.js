@@ -7,7 +7,7 @@ import { withProjectLock } from '../../dist/db/locks.js';
 import { inlineBytes, readItems } from '../../dist/queue/batch.js';
 import { outcomesOf, wrongCounters } from '../support/checks.js';
 import { startErrata } from '../support/errata.js';
-import { errorEvent, eventEnvelope, newId } from '../support/events.js';
+import { errorEvent, eventEnvelope, incompressible, newId } from '../support/events.js';
 import { createDatabase, queryOnce } from '../support/postgres.js';
 import { waitFor } from '../support/wait.js';
 
@@ -34,8 +34,6 @@ async function sendAll(sender, count, fields) {
   return responses;
 }
 const statusesOf = async (...args) => [...new Set((await sendAll(...args)).map((response) => response.status))];
-const incompressible = () =>
-  Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`part${n}`, randomBytes(7000).toString('hex')]));
 const bulky = () => ({ extra: { noise: randomBytes(6000).toString('hex') } });
 
 test('without Postgres, scrubbed events wait in the spool, outlive a kill, and count once if delivered twice', async () => {

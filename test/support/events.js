@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 
 export const newId = () => randomUUID().replaceAll('-', '');
 
@@ -15,6 +15,10 @@ export function errorEvent(bug, fields = {}) {
     ...fields,
   };
 }
+
+/** Extra data that makes a batch too large for the queue. */
+export const incompressible = () =>
+  Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`part${n}`, randomBytes(7000).toString('hex')]));
 
 /** Each item is `[header, payload]`, the payload being bytes, text or a value for JSON. */
 export function envelope(header, ...items) {
