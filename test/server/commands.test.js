@@ -94,6 +94,8 @@ test('a team keeps its DSN, changes settings and deletes the project', async () 
   expect(await errata.run('project', 'set', 'web-shop', 'fingerprint-rules', '--file', rules)).toEqual(
     oneLine('fingerprint-rules: .*[Ll]ine 4'),
   );
+  await writeFile(rules, '\ufeff\r\n');
+  expect(await errata.run('project', 'set', 'web-shop', 'scrub-words', '--file', rules)).toEqual(oneLine('is empty'));
   expect(await errata.run('project', 'set', 'web-shop', 'rate-limit', '100')).toEqual(oneLine('not a rate such as'));
   await errata.cli('project', 'set', 'web-shop', 'github-secret', 'hush');
   const listed = await errata.cli('project', 'set', 'web-shop');

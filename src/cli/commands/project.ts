@@ -44,6 +44,13 @@ interface SetOptions extends JsonOption {
   reset?: boolean;
 }
 
+/** A failed export leaves an empty file, which must not wipe a list such as the words to scrub. */
+async function readValues(file: string): Promise<string> {
+  const text = (await readFile(file, 'utf8')).trimEnd();
+  if (!text) throw new UserError(`${file} is empty. To go back to the default, use --reset`);
+  return text;
+}
+
 async function set(
   { db }: Services,
   ref: string,
@@ -57,7 +64,7 @@ async function set(
   if ([values.length > 0, options.file, options.reset].filter(Boolean).length > 1) {
     throw new UserError('Give values, --file or --reset, and only one of them');
   }
-  const typed = options.file ? [(await readFile(options.file, 'utf8')).trimEnd()] : values;
+  const typed = options.file ? [await readValues(options.file)] : values;
   const words = typed.flatMap((value) => value.split(/\r\n?|\n/));
   if (words.length > 0 || options.reset)
     await changeSettings(db, project.id, { [name]: options.reset ? undefined : words });
