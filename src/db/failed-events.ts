@@ -1,4 +1,6 @@
-import { type Db, sql } from './database.ts';
+import { Tally } from '../event/outcomes.ts';
+import { type Db, sql, type Transaction } from './database.ts';
+import { addOutcomes } from './outcomes.ts';
 
 export interface FailedEvent {
   id: number;
@@ -30,4 +32,13 @@ export async function readFailedBatch(db: Db, id: number): Promise<string | unde
 
 export async function deleteFailedEvent(db: Db, id: number): Promise<void> {
   await db.run(sql`DELETE FROM internal.failed_events WHERE id = ${id}`);
+}
+
+/** Removes events that no retry stored. They have no outcome so far, and get theirs now. */
+export async function abandonFailedEvents(tx: Transaction, projectId: number, ids: number[]): Promise<void> {
+  const times = await tx.column<Date>(sql`
+    DELETE FROM internal.failed_events WHERE id = ANY(${ids}::bigint[]) RETURNING failed_at`);
+  const tally = new Tally();
+  for (const failedAt of times) tally.add(failedAt.getTime(), 'invalid', 'never_saved');
+  await addOutcomes(tx, projectId, tally.counts);
 }

@@ -116,6 +116,9 @@ test('old events go with all that hangs on them, and a dry run counts the same',
   // v1 is still the first release of an issue.
   expect(await column('SELECT version FROM releases ORDER BY 1')).toEqual(['uploaded', 'v1', 'v3']);
   expect(await column("SELECT times_seen FROM issues WHERE title LIKE 'mixed%'")).toEqual([45]);
+  expect(await query("DELETE FROM outcomes WHERE reason = 'never_saved' RETURNING outcome, count::int")).toEqual([
+    { outcome: 'invalid', count: 1 },
+  ]);
   expect((await allRows(query)).outcomes).toEqual(before.outcomes);
 });
 

@@ -2,6 +2,7 @@
 // of the rows that stay. It therefore means the same before and after the expired rows go, as a dry run needs.
 import { DAY, floorTo, HOUR } from '../../base/time.ts';
 import { type Db, empty, raw, type Sql, sql, type Transaction } from '../database.ts';
+import { abandonFailedEvents } from '../failed-events.ts';
 import { eraseIssues } from '../issue-removal.ts';
 import { type Expiry, isExpired } from './expiry.ts';
 import { RELEASE_AND_ENVIRONMENT, USER_HASH } from './recount.ts';
@@ -79,6 +80,7 @@ export function sideItems({ projectId, cutoff }: Scope): Leftover[] {
       key: 'id',
       candidates: failed,
       used: () => sql`${failed} AND failed_at >= ${cutoff}`,
+      erase: (tx, ids) => abandonFailedEvents(tx, projectId, ids),
     },
   ];
 }
