@@ -22,8 +22,8 @@ export async function accept(upload: Upload, door: FrontDoor): Promise<Submissio
   applyFilters(submission);
   await door.rateLimits.enforce(submission);
   await door.duplicates.guard(submission, () => {
-    const scrubbed = submission.events.map((event) => scrubAndPack(settings, event, upload.receivedAt));
-    return enqueue(submission, scrubbed, door); // to the queue or, while that is down, to the spool
+    submission.pack((event) => scrubAndPack(settings, event, upload.receivedAt));
+    return enqueue(submission, door); // to the queue or, while that is down, to the spool
   });
   return submission;
 }

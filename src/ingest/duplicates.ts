@@ -28,21 +28,17 @@ export class Duplicates {
 
   /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
   async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
-    const [event] = submission.events;
+    const id = submission.events[0]?.event_id;
     // The ids of security reports are made up here.
-    if (!event || submission.upload.endpoint === 'security') return queue();
-    const key = `${submission.sender.project.id}:${event.event_id}`;
+    if (!id || submission.upload.endpoint === 'security') return queue();
+    const key = `${submission.sender.project.id}:${id}`;
     while (this.#inFlight.has(key)) await this.#inFlight.get(key)?.catch(() => {});
 
     const attempt = async (): Promise<void> => {
       if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(`seen:${key}`)))) {
-        submission.dropEvent(event, 'duplicate', 'event');
+        submission.dropEvent(id, 'duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
-          submission.refusal = new Refusal(
-            403,
-            'duplicate',
-            `An event with the same ID already exists (${event.event_id})`,
-          );
+          submission.refusal = new Refusal(403, 'duplicate', `An event with the same ID already exists (${id})`);
         }
         return queue();
       }

@@ -3,7 +3,7 @@ import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import type { Blobs } from '../blobs/blobs.ts';
 import { Refusal, unavailable } from '../protocol/refusal.ts';
-import type { Items, QueuedEvent } from '../queue/batch.ts';
+import type { Items } from '../queue/batch.ts';
 import type { FrontDoor } from './front-door.ts';
 import type { Submission } from './submission.ts';
 
@@ -30,8 +30,8 @@ async function storeFiles({ files, sender, upload }: Submission, blobs: Blobs): 
   return attachments;
 }
 
-/** Resolves once the scrubbed events, and the submission's reports and files, are on disk. */
-export async function enqueue(submission: Submission, events: QueuedEvent[], door: FrontDoor): Promise<void> {
+/** Resolves once the submission's packed events, reports and files are on disk. */
+export async function enqueue(submission: Submission, door: FrontDoor): Promise<void> {
   if (submission.size === 0) return;
   const projectId = submission.sender.project.id;
   const { receivedAt } = submission.upload;
@@ -39,7 +39,7 @@ export async function enqueue(submission: Submission, events: QueuedEvent[], doo
     door.producer.checkRoom(projectId);
     const attachments = submission.files.length > 0 ? await storeFiles(submission, door.blobs) : undefined;
     const reports = submission.reports.map((report) => ({ ...report, receivedAt }));
-    await door.producer.submit(projectId, { events, reports, attachments });
+    await door.producer.submit(projectId, { events: submission.packed, reports, attachments });
   } catch (error) {
     throw error instanceof Refusal ? submission.turnAway(error) : error;
   }

@@ -33,7 +33,7 @@ export function applyFilters(submission: Submission): void {
   for (const event of submission.events) {
     const filter = filteredBy(submission.sender.project.settings, event, submission.upload.clientIp);
     if (!filter) continue;
-    submission.dropEvent(event, 'filtered', filter);
+    submission.dropEvent(event.event_id, 'filtered', filter);
     submission.dropFiles('filtered', filter);
   }
 }

@@ -1,6 +1,7 @@
 import type { Outcome, Tally } from '../event/outcomes.ts';
 import type { SentryEvent, UserReport } from '../event/types.ts';
 import type { Refusal } from '../protocol/refusal.ts';
+import type { QueuedEvent } from '../queue/batch.ts';
 import type { KeyEntry } from './directory.ts';
 import type { Upload } from './upload.ts';
 
@@ -14,6 +15,7 @@ export interface AttachedFile {
 /** The items of one request on their way to the queue. An item leaves only with an outcome. */
 export class Submission {
   events: SentryEvent[] = [];
+  packed: QueuedEvent[] = [];
   reports: UserReport[] = [];
   files: AttachedFile[] = [];
   /** The id to answer with. */
@@ -28,15 +30,21 @@ export class Submission {
   ) {}
 
   get size(): number {
-    return this.events.length + this.reports.length + this.files.length;
+    return this.events.length + this.packed.length + this.reports.length + this.files.length;
   }
 
   count(outcome: Outcome, reason: string, count = 1): void {
     this.tally().add(this.upload.receivedAt, outcome, reason, count);
   }
 
-  dropEvent(event: SentryEvent, outcome: Outcome, reason: string): void {
-    this.events = this.events.filter((other) => other !== event);
+  /** Lets the parsed events go: kept while the request waits for the disk, they would burden the garbage collector. */
+  pack(pack: (event: SentryEvent) => QueuedEvent): void {
+    this.packed = this.events.map(pack);
+    this.events = [];
+  }
+
+  dropEvent(id: string, outcome: Outcome, reason: string): void {
+    this.events = this.events.filter((event) => event.event_id !== id);
     this.count(outcome, reason);
   }
 
@@ -49,6 +57,7 @@ export class Submission {
   turnAway(refusal: Refusal): Refusal {
     this.count('rate_limited', refusal.reason, this.size);
     this.events = [];
+    this.packed = [];
     this.reports = [];
     this.files = [];
     return refusal;
