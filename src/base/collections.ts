@@ -18,3 +18,16 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   for (const item of items) getOrAdd(groups, keyOf(item), (): T[] => []).push(item);
   return groups;
 }
+
+/** Views of the parts between each ASCII `separator`. */
+export function splitBytes(bytes: Buffer, separator: string): Buffer[] {
+  const code = separator.charCodeAt(0);
+  const parts: Buffer[] = [];
+  let start = 0;
+  for (let end = bytes.indexOf(code); end >= 0; end = bytes.indexOf(code, start)) {
+    parts.push(bytes.subarray(start, end));
+    start = end + 1;
+  }
+  parts.push(bytes.subarray(start));
+  return parts;
+}

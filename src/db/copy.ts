@@ -11,7 +11,7 @@ interface ValueOf {
   time: number;
   date: number;
   uuid: string;
-  text: string;
+  text: string | Buffer;
   json: string;
   jsonb: string;
 }
@@ -34,7 +34,8 @@ function writeInt64(buffer: Buffer, at: number, value: number): number {
 }
 
 /** Writes one value in Postgres's binary format and returns its length. */
-function writeValue(buffer: Buffer, at: number, type: keyof ValueOf, value: string | number | boolean): number {
+function writeValue(buffer: Buffer, at: number, type: keyof ValueOf, value: ValueOf[keyof ValueOf]): number {
+  if (typeof value === 'object') return value.copy(buffer, at);
   if (typeof value === 'boolean') return buffer.writeUInt8(Number(value), at) - at;
   if (typeof value === 'number') {
     if (type === 'integer') return buffer.writeInt32BE(value, at) - at;
@@ -56,7 +57,7 @@ function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Bu
     for (const [type, read] of fields) {
       const value = read(row);
       // A UTF-16 unit takes at most three bytes. The slack covers any fixed-width value and the next row's count.
-      const room = (typeof value === 'string' ? value.length * 3 : 0) + 32;
+      const room = (typeof value === 'string' ? value.length * 3 : Buffer.isBuffer(value) ? value.length : 0) + 32;
       if (end + room > buffer.length) {
         yield buffer.subarray(0, end);
         buffer = Buffer.allocUnsafe(Math.max(room, Math.min(buffer.length * 4, CHUNK_BYTES)));

@@ -20,8 +20,8 @@ export interface EventRow {
   /** False where sampling keeps only the row and its tags. */
   kept: boolean;
   templateId: string;
-  template: string;
-  fills: string;
+  template: Buffer;
+  fills: Buffer;
 }
 
 export async function knownEventIds(db: Db, projectId: number, ids: string[]): Promise<Set<string>> {

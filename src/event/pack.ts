@@ -1,12 +1,13 @@
+import { splitBytes } from '../base/collections.ts';
 import { parseJson, stringifyJson } from '../protocol/json.ts';
 import type { SentryEvent, StackOwner, Stacktrace } from './types.ts';
 
-/** An event as text, the form in which it is queued and stored. */
+/** An event as UTF-8, the form in which it is queued and stored. Most of it never becomes a string again. */
 export interface PackedEvent {
   /** What events of one bug repeat, as JSON with a numbered marker in place of each value that varies. */
-  template: string;
+  template: Buffer;
   /** The JSON for each marker. The first is an object with all the event's other fields. */
-  fills: string;
+  fills: Buffer;
 }
 
 export type Template = Pick<
@@ -59,23 +60,24 @@ export function packEvent(event: SentryEvent): PackedEvent {
   const own: Record<string, unknown> = {};
   for (const field in event) if (!(field in template)) own[field] = event[field as keyof SentryEvent];
   fills[0] = stringifyJson(own);
-  return { template: stringifyJson(template), fills: fills.join(SEPARATOR) };
+  return { template: Buffer.from(stringifyJson(template)), fills: Buffer.from(fills.join(SEPARATOR)) };
 }
 
 /** Its markers lose their NUL, and are left as the slot's number. */
-export const parseTemplate = (template: string): Template =>
-  parseJson(template.replaceAll('"\\u0000', '"')) as Template;
+export const parseTemplate = (template: Buffer): Template =>
+  parseJson(template.toString().replaceAll('"\\u0000', '"')) as Template;
 
 /** The event shares objects with `template`. Without `withVariables`, markers stand in its frames' `vars`. */
-export function unpackEvent(template: Template, fills: string, withVariables: boolean): SentryEvent {
-  const texts = fills.split(SEPARATOR);
+export function unpackEvent(template: Template, fills: Buffer, withVariables: boolean): SentryEvent {
+  const parts = splitBytes(fills, SEPARATOR);
   const toValue = (marker: unknown): unknown =>
-    typeof marker === 'string' ? parseJson(`${texts[Number(marker) - 1]}`) : marker;
-  return Object.assign(parseEvent(`${texts[0]}`), swapSlots(template, toValue as Swap, withVariables));
+    typeof marker === 'string' ? parseJson(String(parts[Number(marker) - 1])) : marker;
+  return Object.assign(parseEvent(String(parts[0])), swapSlots(template, toValue as Swap, withVariables));
 }
 
 /** The template as Postgres puts it to use: `format(this, VARIADIC string_to_array(substr(fills, 2), chr(31)))`. */
-export function formatString(template: string): string {
+export function formatString(bytes: Buffer): string {
+  const template = bytes.toString();
   const slotted = template.replace(/"\\u0000(\d+)"|%/g, (_, slot?: string) => (slot ? `%${slot}$s` : '%%'));
   return template === '{}' ? '{%1$s' : `${slotted.slice(0, -1)},%1$s`;
 }

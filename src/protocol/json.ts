@@ -25,7 +25,8 @@ export const storable = (text: string): string => text.toWellFormed().replaceAll
 export function parseJson(input: string): Json {
   let text = input.toWellFormed();
   if (text.length > SHORT_TEXT) checkTextNesting(text);
-  if (SUSPECT_ESCAPE.test(text)) text = text.replace(ESCAPE, (all, unstorable) => (unstorable ? '\ufffd' : all));
+  if (text.includes('\\u') && SUSPECT_ESCAPE.test(text))
+    text = text.replace(ESCAPE, (all, unstorable) => (unstorable ? '\ufffd' : all));
   let value = tryParse(text);
   if (value === undefined) {
     text = repair(text);

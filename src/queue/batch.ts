@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { splitBytes } from '../base/collections.ts';
 import type { OutcomeCount } from '../event/outcomes.ts';
 import type { PackedEvent } from '../event/pack.ts';
 import type { Attachment, UserReport } from '../event/types.ts';
 
 const FORMAT_VERSION = 1;
+const NEWLINE = Buffer.from('\n');
 
 export interface QueuedEvent extends PackedEvent {
   id: string;
@@ -64,9 +66,9 @@ type Header = Omit<Items, 'events'> & { events: [id: string, receivedAt: number]
 /** The batch is Brotli over lines of text: a JSON header, then each event's template and fills. */
 export function createBatch(projectId: number, items: Items): Batch {
   const header: Header = { ...items, events: items.events.map((event) => [event.id, event.receivedAt]) };
-  const lines = [JSON.stringify(header)];
-  for (const event of items.events) lines.push(event.template, event.fills);
-  const text = Buffer.from(lines.join('\n'));
+  const parts: Buffer[] = [Buffer.from(JSON.stringify(header))];
+  for (const event of items.events) parts.push(NEWLINE, event.template, NEWLINE, event.fills);
+  const text = Buffer.concat(parts);
   const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: text.length };
   const batch = brotliCompressSync(text, { params }).toString('base64');
   return {
@@ -79,17 +81,13 @@ export function readItems({ v, size }: BatchData, compressed: Buffer): Items {
   if (v !== FORMAT_VERSION)
     throw new Error(`The batch has format ${v}, which this version cannot read. Upgrade Errata.`);
   const text = brotliDecompressSync(compressed, { chunkSize: Math.max(size + 1, constants.Z_MIN_CHUNK) });
-  // Line by line, so that one event's wide characters do not widen the others' strings.
-  let start = 0;
-  const nextLine = (): string => {
-    if (start > text.length) throw new Error('The batch is cut short');
-    const found = text.indexOf('\n'.charCodeAt(0), start);
-    const end = found < 0 ? text.length : found;
-    const line = text.toString('utf8', start, end);
-    start = end + 1;
-    return line;
+  const lines = splitBytes(text, '\n').values();
+  const nextLine = (): Buffer => {
+    const { value } = lines.next();
+    if (!value) throw new Error('The batch is cut short');
+    return value;
   };
-  const header: Header = JSON.parse(nextLine());
+  const header: Header = JSON.parse(nextLine().toString());
   const events = header.events.map(([id, receivedAt]) => ({ id, receivedAt, template: nextLine(), fills: nextLine() }));
   return { ...header, events };
 }

@@ -37,12 +37,12 @@ export function eachEvent<In extends { queued: QueuedEvent }, Out>(
   return outputs;
 }
 
-export const templateIdOf = (template: string): string => hash('sha256', template).slice(0, 32);
+export const templateIdOf = (template: Buffer): string => hash('sha256', template).slice(0, 32);
 
 /** A repeated stack is parsed once, and comes as the same objects, by which later steps remember their work on it. */
-const templates = new LRUCache<string, { text: string; parsed: Template }>({
+const templates = new LRUCache<string, { size: number; parsed: Template }>({
   maxSize: 6 * 1024 * 1024,
-  sizeCalculation: ({ text }) => text.length + 500,
+  sizeCalculation: ({ size }) => size + 500,
 });
 
 /** Local variables are most of a large event, and only processors read them. */
@@ -52,12 +52,10 @@ export function unpack(events: QueuedEvent[], withVariables: boolean, casualties
     casualties,
     ({ queued }) => {
       const templateId = templateIdOf(queued.template);
-      const { text, parsed } = getOrAdd(templates, templateId, () => ({
-        text: queued.template,
+      const { parsed } = getOrAdd(templates, templateId, () => ({
+        size: queued.template.length,
         parsed: parseTemplate(queued.template),
       }));
-      // Lets this event's copy of the text go before the save.
-      queued.template = text;
       return { queued, templateId, event: unpackEvent(parsed, queued.fills, withVariables), changed: false };
     },
   );

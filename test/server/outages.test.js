@@ -51,7 +51,7 @@ test('without Postgres, scrubbed events wait in the spool, outlive a kill, and c
   const [name] = await readdir(errata.spool('processing'));
   const file = await readFile(errata.spool('processing', name));
   const data = JSON.parse(file);
-  expect(readItems(data, inlineBytes(data)).events[0].fills).toContain('"password":"[Filtered]"');
+  expect(String(readItems(data, inlineBytes(data)).events[0].fills)).toContain('"password":"[Filtered]"');
 
   await errata.regainDatabase();
   await errata.start();

@@ -40,9 +40,14 @@ const IBAN_LENGTHS = new Map(
 const IPV4 = /(?<![\w.]|\w\/)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)/g;
 const IPV6 = /(?<![\w:])(?=[a-f:]{0,8}\d)[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?![\w:])/gi;
 
-/** Some part of every match of `maskPatterns`, for a cheap first test of a text. */
-export const PATTERN_HINTS =
-  'bearer|basic |-----|@|eyJ|k_live|k_test|gh[pousr]_|_pat_|glpat|xox|sntry|sk-[pa]|\\d{4}[ -]?\\d{4}|\\d-\\d\\d-\\d{4}|\\d\\d ?[a-z]{4} ?\\d\\d|\\d{3} \\d{3}';
+/**
+ * Some part of every match of `maskPatterns`, for a cheap first test of a text. Grouped by first character, as the
+ * engine tries each alternative at every position.
+ */
+export const PATTERN_HINTS = [
+  'b(?:earer|asic )|-----|@|eyJ|k_(?:live|test)|g(?:h[pousr]_|lpat)|_pat_|xox|s(?:ntry|k-[pa])',
+  String.raw`\d(?:\d{3}[ -]?\d{4}|-\d\d-\d{4}|\d ?[a-z]{4} ?\d\d|\d\d \d{3})`,
+].join('|');
 
 /** Masks the secrets that are known by their own shape. */
 export function maskPatterns(text: string): string {
