@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../base/time.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import type { SharedCache } from './shared-cache.ts';
+import type { Question, SharedCache } from './shared-cache.ts';
 import type { Submission } from './submission.ts';
 
 const REMEMBER_MS = 5 * MINUTE;
@@ -16,13 +16,14 @@ const REMEMBER_SCRIPT = `for _, key in ipairs(KEYS) do redis.call('SET', key, 1,
 export class Duplicates {
   readonly #queued = new LRUCache<string, true>({ max: MOST_IDS, ttl: REMEMBER_MS, ttlResolution: 1000 });
   readonly #inFlight = new Map<string, Promise<void>>();
-  readonly #seenElsewhere: ((key: string) => Promise<unknown>) | undefined;
-  readonly #tellOthers: ((key: string) => Promise<unknown>) | undefined;
+  readonly #seenElsewhere: Question<string, unknown> | undefined;
+  readonly #tellOthers: Question<string, unknown> | undefined;
 
   constructor(shared: SharedCache | undefined) {
-    this.#seenElsewhere = shared?.gathering((redis, keys) => redis.mget(keys));
+    const names = (keys: string[]): string[] => keys.map((key) => `${shared?.prefix}:seen:${key}`);
+    this.#seenElsewhere = shared?.gathering((redis, keys) => redis.mget(names(keys)));
     this.#tellOthers = shared?.gathering(
-      (redis, keys) => redis.eval(REMEMBER_SCRIPT, keys.length, keys) as Promise<[]>,
+      (redis, keys) => redis.eval(REMEMBER_SCRIPT, keys.length, names(keys)) as Promise<[]>,
     );
   }
 
@@ -35,7 +36,7 @@ export class Duplicates {
     while (this.#inFlight.has(key)) await this.#inFlight.get(key)?.catch(() => {});
 
     const attempt = async (): Promise<void> => {
-      if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(`seen:${key}`)))) {
+      if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(key)))) {
         submission.dropEvent(id, 'duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
           submission.refusal = new Refusal(403, 'duplicate', `An event with the same ID already exists (${id})`);
@@ -44,7 +45,7 @@ export class Duplicates {
       }
       await queue();
       this.#queued.set(key, true);
-      await this.#tellOthers?.(`seen:${key}`);
+      await this.#tellOthers?.(key);
     };
     const flight = attempt().finally(() => this.#inFlight.delete(key));
     this.#inFlight.set(key, flight);

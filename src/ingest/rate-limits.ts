@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
+import { getOrAdd } from '../base/collections.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { RateLimit } from '../settings/values.ts';
 import type { KeyEntry } from './directory.ts';
-import type { SharedCache } from './shared-cache.ts';
+import type { Question, SharedCache } from './shared-cache.ts';
 import type { Submission } from './submission.ts';
 
 interface Quota extends RateLimit {
@@ -14,18 +15,36 @@ interface Quota extends RateLimit {
 /** The index of the quota that is used up and the milliseconds until it renews, or nothing. */
 type Verdict = [index: number, waitMs: number] | [];
 
-/** ARGV: the quantity, then each counter's limit and window. Nothing is counted unless every quota has room. */
+/**
+ * ARGV: each counter's limit and window, then each request's quantity. Admits requests in order while every quota has
+ * room. Returns how many, and the verdict on the rest.
+ */
 const TAKE_SCRIPT = `
+local room, tightest = math.huge, 1
 for i, key in ipairs(KEYS) do
-  if tonumber(redis.call('GET', key) or 0) >= tonumber(ARGV[2 * i]) then
-    local wait = redis.call('PTTL', key)
-    return {i - 1, wait > 0 and wait or tonumber(ARGV[2 * i + 1])}
-  end
+  local left = ARGV[2 * i - 1] - (redis.call('GET', key) or 0)
+  if left < room then room, tightest = left, i end
+end
+local admitted, total = 0, 0
+for at = 2 * #KEYS + 1, #ARGV do
+  if total >= room then break end
+  admitted, total = admitted + 1, total + ARGV[at]
 end
 for i, key in ipairs(KEYS) do
-  if redis.call('INCRBY', key, ARGV[1]) == tonumber(ARGV[1]) then redis.call('PEXPIRE', key, ARGV[2 * i + 1]) end
+  if total > 0 and redis.call('INCRBY', key, total) == total then redis.call('PEXPIRE', key, ARGV[2 * i]) end
 end
-return {}`;
+local wait = redis.call('PTTL', KEYS[tightest])
+return {admitted, tightest - 1, wait > 0 and wait or tonumber(ARGV[2 * tightest])}`;
+
+function sharedCounters(shared: SharedCache, quotas: Quota[]): Question<number, Verdict> {
+  const keys = quotas.map((quota) => `${shared.prefix}:rate:${quota.counter}`);
+  const limits = quotas.flatMap((quota) => [quota.count, quota.windowMs]);
+  return shared.gathering(async (redis, quantities) => {
+    const reply = await redis.eval(TAKE_SCRIPT, keys.length, ...keys, ...limits, ...quantities);
+    const [admitted, ...refused] = reply as [number, number, number];
+    return quantities.map((_, at): Verdict => (at < admitted ? [] : refused));
+  });
+}
 
 function quotasOf({ project, key, keyLimit }: KeyEntry): Quota[] {
   const quota = (scope: Quota['scope'], owner: string | number, limit: RateLimit | undefined): Quota[] =>
@@ -37,19 +56,22 @@ function quotasOf({ project, key, keyLimit }: KeyEntry): Quota[] {
 export class RateLimits {
   readonly #windows = new LRUCache<string, { used: number; endsAt: number }>({ max: 20_000 });
   readonly #quotas = new WeakMap<KeyEntry, Quota[]>();
+  readonly #sharedCounters = new WeakMap<KeyEntry, Question<number, Verdict>>();
 
   constructor(private readonly shared: SharedCache | undefined) {}
 
   /** Throws a 429 if the project or the key is over its limit. */
   async enforce(submission: Submission): Promise<void> {
     if (submission.size === 0) return;
-    const quotas = this.#quotas.get(submission.sender) ?? quotasOf(submission.sender);
-    this.#quotas.set(submission.sender, quotas);
+    const { shared } = this;
+    const { sender } = submission;
+    const quotas = getOrAdd(this.#quotas, sender, () => quotasOf(sender));
     const quantity = submission.events.length || 1;
 
     let verdict = this.#takeLocally(quotas, quantity);
-    if (this.shared && verdict.length === 0 && quotas.length > 0) {
-      verdict = (await this.#takeShared(this.shared, quotas, quantity)) ?? verdict;
+    if (shared && verdict.length === 0 && quotas.length > 0) {
+      const take = getOrAdd(this.#sharedCounters, sender, () => sharedCounters(shared, quotas));
+      verdict = (await take(quantity)) ?? verdict;
     }
     const [index = -1, waitMs = 0] = verdict;
     const quota = quotas[index];
@@ -84,13 +106,5 @@ export class RateLimits {
     if (full) return [index, full.endsAt - now];
     for (const window of windows) window.used += quantity;
     return [];
-  }
-
-  #takeShared(shared: SharedCache, quotas: Quota[], quantity: number): Promise<Verdict | undefined> {
-    const keys = quotas.map((quota) => `${shared.prefix}:rate:${quota.counter}`);
-    const limits = quotas.flatMap((quota) => [quota.count, quota.windowMs]);
-    return shared.ask(
-      (redis) => redis.eval(TAKE_SCRIPT, keys.length, ...keys, quantity, ...limits) as Promise<Verdict>,
-    );
   }
 }

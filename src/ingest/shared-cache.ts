@@ -4,6 +4,9 @@ import { connectRedis, FAIL_FAST, firstAttempt } from '../queue/redis.ts';
 const COMMAND_TIMEOUT_MS = 500;
 const REST_AFTER_FAILURE_MS = 2000;
 
+/** Resolves to undefined if Redis does not answer. */
+export type Question<Item, Answer> = (item: Item) => Promise<Answer | undefined>;
+
 /** Redis as the nodes' common memory. It is a convenience: while it is away, each process uses its own. */
 export class SharedCache {
   #restUntil = 0;
@@ -14,17 +17,12 @@ export class SharedCache {
   ) {}
 
   static async open(url: string, prefix: string): Promise<SharedCache> {
-    const redis = await connectRedis(url, {
-      ...FAIL_FAST,
-      commandTimeout: COMMAND_TIMEOUT_MS,
-      enableAutoPipelining: true,
-    });
+    const redis = await connectRedis(url, { ...FAIL_FAST, commandTimeout: COMMAND_TIMEOUT_MS });
     await firstAttempt(redis);
     return new SharedCache(redis, prefix);
   }
 
-  /** Resolves to undefined if Redis does not answer. */
-  async ask<T>(command: (redis: Redis) => Promise<T>): Promise<T | undefined> {
+  async #ask<T>(command: (redis: Redis) => Promise<T>): Promise<T | undefined> {
     if (this.redis.status !== 'ready' || Date.now() < this.#restUntil) return undefined;
     try {
       return await command(this.redis);
@@ -34,19 +32,19 @@ export class SharedCache {
     }
   }
 
-  /** Turns a command for many keys into a call for one. Calls made at the same moment share a command. */
-  gathering<T>(command: (redis: Redis, keys: string[]) => Promise<T[]>): (key: string) => Promise<T | undefined> {
-    let open: { keys: string[]; answers: Promise<T[] | undefined> } | undefined;
-    return async (key) => {
+  /** Turns a command for many items into a call for one. Calls made at the same moment share a command. */
+  gathering<Item, Answer>(command: (redis: Redis, items: Item[]) => Promise<Answer[]>): Question<Item, Answer> {
+    let open: { items: Item[]; answers: Promise<Answer[] | undefined> } | undefined;
+    return async (item) => {
       if (!open) {
-        const keys: string[] = [];
+        const items: Item[] = [];
         const answers = new Promise(process.nextTick).then(() => {
           open = undefined;
-          return this.ask((redis) => command(redis, keys));
+          return this.#ask((redis) => command(redis, items));
         });
-        open = { keys, answers };
+        open = { items, answers };
       }
-      const index = open.keys.push(`${this.prefix}:${key}`) - 1;
+      const index = open.items.push(item) - 1;
       return (await open.answers)?.[index];
     };
   }

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { addKey, changeKey } from '../../dist/db/keys.js';
 import { outcomesOf } from '../support/checks.js';
 import { startErrata } from '../support/errata.js';
 import { errorEvent, eventEnvelope } from '../support/events.js';
@@ -54,6 +55,23 @@ test('the nodes share the duplicate cache and the rate limit', async () => {
     Array.from({ length: 30 }, () => eventEnvelope(errorEvent('Shared'))),
   );
   expect(responses.filter((response) => response.ok)).toHaveLength(8);
+});
+
+test("a key's limit that another node used up is named, with its time", async () => {
+  const { projectId } = await errata.project({ 'rate-limit': '100/1m' });
+  const { key } = await errata.db.transaction(async (tx) => {
+    const added = await addKey(tx, projectId);
+    await changeKey(tx, added.key, { rateLimit: '1/1h' });
+    return added;
+  });
+  const post = (url) =>
+    fetch(`${url}/api/${projectId}/store/?sentry_key=${key}`, { method: 'POST', body: '{"message":"Limited"}' });
+  expect((await post(urls[0])).status).toBe(200);
+  const refused = await post(urls[1]);
+  expect([refused.status, refused.headers.get('x-sentry-rate-limits')]).toEqual([
+    429,
+    expect.stringMatching(/^3[56]\d\d:.*:key:/),
+  ]);
 });
 
 test('with a Redis that could lose a job, the queue stays on Postgres and one line says why', async () => {
