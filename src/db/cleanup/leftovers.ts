@@ -133,7 +133,12 @@ export function counters({ projectId, thinned, horizon, remaining }: Scope, reco
     return sql`SELECT id FROM issues i WHERE id IN ${thinned} AND EXISTS (SELECT FROM ${rows} e WHERE issue_id = i.id)`;
   });
 
-  const counted = staying(tags, sql`issue_id IN (SELECT id FROM issues WHERE ${ofProject})`);
+  // One counter that is not in question is enough for its key, so the others need not be read.
+  const counted = sql`(
+    SELECT key FROM internal.tag_keys k WHERE ${ofProject} AND EXISTS (
+      SELECT FROM internal.tag_counts WHERE key = k.key AND NOT (${stale})
+        AND EXISTS (SELECT FROM issues WHERE id = issue_id AND ${ofProject} OFFSET 0) OFFSET 0)
+    UNION SELECT key FROM ${staying(tags, stale)} t)`;
   const uncounted = sql`SELECT key FROM internal.tag_keys WHERE ${ofProject} EXCEPT SELECT key FROM ${counted} t`;
   const tagKeys = kind('tag keys', 'internal.tag_keys', 'project_id, key', ofProject, (rows) => {
     // Most keys have a counter, which saves reading every event.
