@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -125,6 +126,20 @@ describe('one data directory', () => {
     expect(postmaster(dataDir)).toBe(pid);
     await cluster.release();
     expect(fs.existsSync(pidFile(dataDir))).toBe(false);
+  });
+
+  test('a dying server, whose socket still takes connections, is not taken for a running one', async () => {
+    await open(dataDir);
+    const dying = postmaster(dataDir);
+    const killOnceConnected = ({ socket }) => {
+      unsubscribe('net.client.socket', killOnceConnected);
+      socket.once('connect', () => process.kill(dying, 'SIGKILL'));
+    };
+    process.kill(dying, 'SIGSTOP');
+    subscribe('net.client.socket', killOnceConnected);
+    await open(dataDir);
+    expect(postmaster(dataDir)).not.toBe(dying);
+    expect(await query(url, 'SELECT 1 AS one')).toEqual({ one: 1 });
   });
 
   test('a killed server is started again, though a busy backend outlives it', async () => {

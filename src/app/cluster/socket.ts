@@ -3,12 +3,16 @@ import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, UserError } from '../../base/errors.ts';
+import { SECOND } from '../../base/time.ts';
 
 /** The name of both the role and the database. */
 export const NAME = 'errata';
 const PORT = 5432;
 /** macOS's limit; Linux allows 107. */
 const SOCKET_PATH_BYTES = 103;
+/** Postgres answers this with one byte, before any login and without a line in its log. */
+const SSL_REQUEST = Buffer.from('0000000804d2162f', 'hex');
+const BUSY_AFTER = 5 * SECOND;
 
 const socketIn = (directory: string, port = PORT): string => join(directory, `.s.PGSQL.${port}`);
 
@@ -59,13 +63,21 @@ export function unlinkSocket(directory: string): void {
   if (shortcut !== directory) rmSync(shortcut, { force: true });
 }
 
-export function socketAnswers(directory: string): Promise<boolean> {
-  return new Promise((settle) => {
-    const socket = connect(socketIn(clientDirectory(directory)), () => {
-      socket.destroy();
+/** A killed server's socket takes connections until the process has ended, so one that ends unanswered is tried again. */
+export async function socketAnswers(directory: string): Promise<boolean> {
+  const answer = await new Promise<boolean | undefined>((settle) => {
+    const socket = connect({ path: socketIn(clientDirectory(directory)), timeout: BUSY_AFTER });
+    const alive = (): void => {
       settle(true);
+      socket.destroy();
+    };
+    // Silence, or a full accept queue, means a busy server and not a dead one.
+    const refused = (error: Error): void => settle(codeOf(error) === 'EAGAIN');
+    socket.on('data', alive).on('timeout', alive).on('error', refused);
+    socket.on('connect', () => {
+      const unanswered = (): void => settle(undefined);
+      socket.off('error', refused).on('error', unanswered).on('close', unanswered).write(SSL_REQUEST);
     });
-    // A full accept queue means a busy server, not a dead one.
-    socket.on('error', (error) => settle(codeOf(error) === 'EAGAIN'));
   });
+  return answer ?? socketAnswers(directory);
 }
