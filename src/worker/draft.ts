@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { getOrAdd } from '../base/collections.ts';
 import { parseTemplate, type Template, unpackEvent } from '../event/pack.ts';
 import type { SentryEvent } from '../event/types.ts';
 import type { QueuedEvent } from '../queue/batch.ts';
@@ -39,11 +38,19 @@ export function eachEvent<In extends { queued: QueuedEvent }, Out>(
 
 export const templateIdOf = (template: Buffer): string => hash('sha256', template).slice(0, 32);
 
-/** A repeated stack is parsed once, and comes as the same objects, by which later steps remember their work on it. */
-const templates = new LRUCache<string, { size: number; parsed: Template }>({
-  maxSize: 6 * 1024 * 1024,
-  sizeCalculation: ({ size }) => size + 500,
-});
+/** A repeated stack comes as the same objects, by which later steps remember their work on it. */
+const templates = new LRUCache<string, Template>({ maxSize: 6 * 1024 * 1024 });
+const seenOnce = new LRUCache<string, true>({ max: 5000 });
+
+/** Keeps a template from its second use on: stacks that never repeat would push out those that do, and cost the collector. */
+function parsedTemplate(id: string, bytes: Buffer): Template {
+  const kept = templates.get(id);
+  if (kept) return kept;
+  const parsed = parseTemplate(bytes);
+  if (seenOnce.delete(id)) templates.set(id, parsed, { size: bytes.length + 500 });
+  else seenOnce.set(id, true);
+  return parsed;
+}
 
 /** Local variables are most of a large event, and only processors read them. */
 export function unpack(events: QueuedEvent[], withVariables: boolean, casualties: Casualty[]): Draft[] {
@@ -52,11 +59,8 @@ export function unpack(events: QueuedEvent[], withVariables: boolean, casualties
     casualties,
     ({ queued }) => {
       const templateId = templateIdOf(queued.template);
-      const { parsed } = getOrAdd(templates, templateId, () => ({
-        size: queued.template.length,
-        parsed: parseTemplate(queued.template),
-      }));
-      return { queued, templateId, event: unpackEvent(parsed, queued.fills, withVariables), changed: false };
+      const event = unpackEvent(parsedTemplate(templateId, queued.template), queued.fills, withVariables);
+      return { queued, templateId, event, changed: false };
     },
   );
 }
