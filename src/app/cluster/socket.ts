@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
@@ -65,19 +66,20 @@ export function unlinkSocket(directory: string): void {
 
 /** A killed server's socket takes connections until the process has ended, so one that ends unanswered is tried again. */
 export async function socketAnswers(directory: string): Promise<boolean> {
-  const answer = await new Promise<boolean | undefined>((settle) => {
-    const socket = connect({ path: socketIn(clientDirectory(directory)), timeout: BUSY_AFTER });
-    const alive = (): void => {
-      settle(true);
-      socket.destroy();
-    };
-    // Silence, or a full accept queue, means a busy server and not a dead one.
-    const refused = (error: Error): void => settle(codeOf(error) === 'EAGAIN');
-    socket.on('data', alive).on('timeout', alive).on('error', refused);
-    socket.on('connect', () => {
-      const unanswered = (): void => settle(undefined);
-      socket.off('error', refused).on('error', unanswered).on('close', unanswered).write(SSL_REQUEST);
-    });
+  const socket = connect(socketIn(clientDirectory(directory)));
+  try {
+    await once(socket, 'connect');
+  } catch (error) {
+    // A full accept queue means a busy server, not a dead one. So does silence, below.
+    return codeOf(error) === 'EAGAIN';
+  }
+  const alive = await new Promise<boolean>((settle) => {
+    socket.setTimeout(BUSY_AFTER, () => settle(true));
+    socket.on('data', () => settle(true));
+    socket.on('error', () => settle(false));
+    socket.on('close', () => settle(false));
+    socket.write(SSL_REQUEST);
   });
-  return answer ?? socketAnswers(directory);
+  socket.destroy();
+  return alive || socketAnswers(directory);
 }
