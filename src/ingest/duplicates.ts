@@ -20,9 +20,10 @@ export class Duplicates {
   readonly #tellOthers: Question<string, unknown> | undefined;
 
   constructor(shared: SharedCache | undefined) {
-    const names = (keys: string[]): string[] => keys.map((key) => `${shared?.prefix}:seen:${key}`);
-    this.#seenElsewhere = shared?.gathering((redis, keys) => redis.mget(names(keys)));
-    this.#tellOthers = shared?.gathering(
+    if (!shared) return;
+    const names = (keys: string[]): string[] => keys.map((key) => `${shared.prefix}:seen:${key}`);
+    this.#seenElsewhere = shared.gathering((redis, keys) => redis.mget(names(keys)));
+    this.#tellOthers = shared.gathering(
       (redis, keys) => redis.eval(REMEMBER_SCRIPT, keys.length, names(keys)) as Promise<[]>,
     );
   }

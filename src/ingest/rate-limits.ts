@@ -52,27 +52,32 @@ function quotasOf({ project, key, keyLimit }: KeyEntry): Quota[] {
   return [...quota('project', project.id, project.settings['rate-limit']), ...quota('key', key.key, keyLimit)];
 }
 
+interface SenderLimits {
+  quotas: Quota[];
+  takeShared: Question<number, Verdict> | undefined;
+}
+
+function limitsOf(sender: KeyEntry, shared: SharedCache | undefined): SenderLimits {
+  const quotas = quotasOf(sender);
+  return { quotas, takeShared: shared && quotas.length > 0 ? sharedCounters(shared, quotas) : undefined };
+}
+
 /** Counts at acceptance, in windows that open with their first event. */
 export class RateLimits {
   readonly #windows = new LRUCache<string, { used: number; endsAt: number }>({ max: 20_000 });
-  readonly #quotas = new WeakMap<KeyEntry, Quota[]>();
-  readonly #sharedCounters = new WeakMap<KeyEntry, Question<number, Verdict>>();
+  readonly #limits = new WeakMap<KeyEntry, SenderLimits>();
 
   constructor(private readonly shared: SharedCache | undefined) {}
 
   /** Throws a 429 if the project or the key is over its limit. */
   async enforce(submission: Submission): Promise<void> {
     if (submission.size === 0) return;
-    const { shared } = this;
     const { sender } = submission;
-    const quotas = getOrAdd(this.#quotas, sender, () => quotasOf(sender));
+    const { quotas, takeShared } = getOrAdd(this.#limits, sender, () => limitsOf(sender, this.shared));
     const quantity = submission.events.length || 1;
 
     let verdict = this.#takeLocally(quotas, quantity);
-    if (shared && verdict.length === 0 && quotas.length > 0) {
-      const take = getOrAdd(this.#sharedCounters, sender, () => sharedCounters(shared, quotas));
-      verdict = (await take(quantity)) ?? verdict;
-    }
+    if (takeShared && verdict.length === 0) verdict = (await takeShared(quantity)) ?? verdict;
     const [index = -1, waitMs = 0] = verdict;
     const quota = quotas[index];
     if (!quota) return;
