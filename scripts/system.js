@@ -25,6 +25,7 @@ const PROGRAMS = {
     isInstalled: () => ['chromium', 'chromium-browser', 'google-chrome'].some(isOnPath),
     packages: () => ['chromium'],
   },
+  git: { title: 'Git', isInstalled: () => isOnPath('git'), packages: () => ['git'] },
 };
 
 const isInteractive = process.stdin.isTTY && process.stderr.isTTY;
