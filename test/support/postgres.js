@@ -10,8 +10,14 @@ export const temporaryDirectory = () => mkdtemp(join(tmpdir(), 'errata-test-'));
 export const remove = (directory) => rm(directory, { recursive: true, force: true, maxRetries: 3 });
 
 /** A real Postgres of its own, in a temporary directory. */
-export async function startPostgres({ supervise = false } = {}) {
+export async function startPostgres({ supervise = false, maxConnections } = {}) {
   const dataDir = await temporaryDirectory();
+  if (maxConnections) {
+    // Postgres reads this setting only when it starts.
+    const first = await openCluster(dataDir, { supervise: false });
+    await queryOnce(first.url, `ALTER SYSTEM SET max_connections = ${maxConnections}`);
+    await first.release();
+  }
   const cluster = await openCluster(dataDir, { supervise });
   const stop = async () => {
     await cluster.release();
