@@ -3,7 +3,7 @@ import { createJudge } from './scrub/keys.ts';
 import { MASK, maskIps } from './scrub/patterns.ts';
 import { createTextScrubber, scrubDefaultText, type TextScrubber } from './scrub/text.ts';
 import { stackOwners } from './stacks.ts';
-import type { Frame, HttpRequest, JsonObject, SentryEvent } from './types.ts';
+import type { Frame, HttpRequest, JsonObject, SentryEvent, UserReport } from './types.ts';
 
 export interface ScrubOptions {
   enabled: boolean;
@@ -19,13 +19,24 @@ const SESSION_COOKIE = /sess|sid$|^sid|remember|logged_?in|login|identity|^\.asp
 /** A path can hold a secret only in a query, a fragment or a login. */
 const URL_EXTRAS = /[?#]|:\/\/[^/]*@/;
 
-/** The result masks the secrets of a normalized event, in place. */
-export function createScrubber({ enabled, words, safeFields, removeIps }: ScrubOptions): (event: SentryEvent) => void {
-  if (!enabled && !removeIps) return () => {};
+function createRules({ enabled, words, safeFields, removeIps }: ScrubOptions): [DataScrubber, TextScrubber] {
   const judge = createJudge(enabled ? words : [], safeFields, removeIps, enabled);
   let secrets: TextScrubber = (text) => text;
   if (enabled) secrets = words.length + safeFields.length > 0 ? createTextScrubber(judge, words) : scrubDefaultText;
-  const data = new DataScrubber(judge, removeIps ? (text) => maskIps(secrets(text)) : secrets, enabled);
+  return [new DataScrubber(judge, removeIps ? (text) => maskIps(secrets(text)) : secrets, enabled), secrets];
+}
+
+/** The result masks the secrets of a person's feedback, in place. */
+export function createReportScrubber(options: ScrubOptions): (report: UserReport) => void {
+  const [data] = createRules(options);
+  return (report) => data.object(report as unknown as JsonObject);
+}
+
+/** The result masks the secrets of a normalized event, in place. */
+export function createScrubber(options: ScrubOptions): (event: SentryEvent) => void {
+  const { enabled, removeIps } = options;
+  if (!enabled && !removeIps) return () => {};
+  const [data, secrets] = createRules(options);
 
   return (event) => {
     if (removeIps) removeAddresses(event);
