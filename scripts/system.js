@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { isOnPath, packageManager } from '../dist/app/cluster/packages.js';
@@ -24,6 +25,12 @@ const PROGRAMS = {
     title: 'Chromium',
     isInstalled: () => ['chromium', 'chromium-browser', 'google-chrome'].some(isOnPath),
     packages: () => ['chromium'],
+  },
+  pgbouncer: {
+    title: 'PgBouncer',
+    // Debian puts it where only root's PATH looks.
+    isInstalled: () => isOnPath('pgbouncer') || existsSync('/usr/sbin/pgbouncer'),
+    packages: () => ['pgbouncer'],
   },
   git: { title: 'Git', isInstalled: () => isOnPath('git'), packages: () => ['git'] },
 };

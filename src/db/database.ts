@@ -123,14 +123,25 @@ export async function withSavepoint<T>(tx: Transaction, work: () => Promise<T>):
   }
 }
 
-/** SQLSTATEs for connection, login, read-only standby, deadlock, resources, locks and shutdown; and system errors. */
-const TRANSIENT_CODE = /^(08|25006|25P03|28|3D|40|53|55000|55P03|57|58|E[A-Z_]+$)/;
+const TRANSIENT_CODES = [
+  /^(08|28|3D|57P)/, // the connection, the login, a missing database, a shutdown
+  /^(25006|55000)$/, // a read-only standby
+  /^(40|25P03|55P03)/, // a deadlock, an idle transaction, a lock
+  /^(53000|53100|53300|58)/, // a full disk, too many connections, an I/O error
+  /^E(?!RR_)[A-Z_]+$/, // a system error
+];
 const LOST_CONNECTION = /Connection terminated|timeout exceeded|timeout expired|not queryable|Query read timeout/;
 
 /** Whether the fault is the database's state rather than the data, so that the same work can succeed later. */
 export function isTransient(error: unknown): boolean {
   const code = codeOf(error) ?? '';
-  return (TRANSIENT_CODE.test(code) && !code.startsWith('ERR_')) || LOST_CONNECTION.test(messageOf(error));
+  return TRANSIENT_CODES.some((codes) => codes.test(code)) || LOST_CONNECTION.test(messageOf(error));
 }
+
+/** A statement or transaction timeout, a cancel, no memory, `temp_file_limit`, or one of Postgres's own limits. */
+const OVER_LIMIT_CODE = /^(57014|25P04|53200|53400|54)/;
+
+/** Whether the work was too much at once. The same work would fail again, but a part of it may succeed. */
+export const isOverLimit = (error: unknown): boolean => OVER_LIMIT_CODE.test(codeOf(error) ?? '');
 
 export const isLockTimeout = (error: unknown): boolean => codeOf(error) === '55P03';

@@ -13,10 +13,13 @@ import { waitFor } from './wait.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/errata.js', import.meta.url));
 
-/** The environment without any setting of the machine's own Errata. */
-export const cleanEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(ERRATA_|DATABASE_URL$|REDIS_URL$|SENTRY_|AWS_)/.test(name)),
-);
+/** The environment without any setting of the machine's own Errata. The AWS SDK must not ask for an instance's role. */
+export const cleanEnv = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(ERRATA_|DATABASE_URL$|REDIS_URL$|SENTRY_|AWS_)/.test(name)),
+  ),
+  AWS_EC2_METADATA_DISABLED: 'true',
+};
 
 /** Runs the real command. Resolves to its `status`, `stdout` and `stderr`, whatever the status. */
 export function runErrata(args, env, { input, encoding = 'utf8' } = {}) {
