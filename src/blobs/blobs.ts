@@ -1,5 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
+import { messageOf } from '../base/errors.ts';
+import { warnSparingly } from '../base/log.ts';
+import { SECOND, withDeadline } from '../base/time.ts';
 import {
   deleteBlob,
   getBlob,
@@ -17,13 +20,19 @@ import type { BlobStore } from './store.ts';
 /** Keys that start with this are kept in Postgres. */
 export const IN_DATABASE = 'db/';
 const MARKER_KEY = 'store-id';
+const PROBE_KEY = 'probe';
 const TRASH_AT_ONCE = 32;
+/** A write gets three seconds, and one more for every 10 MB. */
+const writeDeadline = (content: Buffer): number => SECOND * (3 + content.length / 10e6);
 
 /** Large content, in a place that every process can read: the blob store if they share it, and otherwise Postgres. */
 export class Blobs {
   readonly store: BlobStore;
   /** As of the last `checkSharing`. */
   shared = false;
+  /** Set by a failed write and cleared by a probe, so that an outage costs one deadline and not one for each blob. */
+  #isAway = false;
+  #probe: Promise<void> | undefined;
 
   constructor(
     private readonly db: Db,
@@ -51,11 +60,33 @@ export class Blobs {
     this.shared = !contested && (workers_store === null ? meantForAll : workers_store === storeId);
   }
 
+  /** Throws unless the store takes the content in time. */
+  async putInStore(name: string, content: Buffer): Promise<string> {
+    if (this.#isAway) {
+      this.#probe ??= this.#probeStore();
+      throw new Error(`The last write to ${this.store.description} failed`);
+    }
+    await withDeadline(this.store.put(name, content), writeDeadline(content)).catch((error: unknown) => {
+      this.#isAway = true;
+      throw error;
+    });
+    return name;
+  }
+
+  async #probeStore(): Promise<void> {
+    this.#isAway = await this.store.put(PROBE_KEY, Buffer.from('ready')).then(
+      () => false,
+      () => true,
+    );
+    this.#probe = undefined;
+  }
+
   /** Resolves, once the content is durable, to the key that reads it back. `name` must not be used twice. */
   async put(name: string, content: Buffer): Promise<string> {
-    if (this.shared) {
-      await this.store.put(name, content);
-      return name;
+    try {
+      if (this.shared) return await this.putInStore(name, content);
+    } catch (error) {
+      warnSparingly('The blob store cannot be written; its content goes into Postgres', { cause: messageOf(error) });
     }
     await putBlob(this.db, IN_DATABASE + name, content);
     return IN_DATABASE + name;

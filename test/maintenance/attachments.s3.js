@@ -53,10 +53,10 @@ test('a large batch waits in the bucket, and is gone from it once it is saved', 
   expect(await errata.query("SELECT data->'extra' AS extra FROM events")).toEqual([{ extra }]);
 });
 
-test('an attachment that the store refuses is answered with 503', async () => {
+test('an attachment that the store refuses is kept in Postgres', async () => {
   const denied = await startErrata({ env: { ERRATA_BLOB_URL: s3.blobUrl, ...s3.env, AWS_SECRET_ACCESS_KEY: 'wrong' } });
   onTestFinished(denied.stop);
-  const response = await denied.post(eventEnvelope(errorEvent('refused'), attachment(LARGE)));
-  expect([response.status, response.headers.get('retry-after')]).toEqual([503, '10']);
-  expect(await denied.query('SELECT FROM attachments')).toEqual([]);
+  await denied.store(errorEvent('refused'), attachment(LARGE));
+  const { stdout } = await runErrata(['attachment', '1'], denied.env, { encoding: 'buffer' });
+  expect(stdout.equals(LARGE)).toBe(true);
 });
