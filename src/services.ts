@@ -1,5 +1,6 @@
 import type { Blobs } from './blobs/blobs.ts';
 import type { Database } from './db/database.ts';
+import type { DiskGuard } from './disk/guard.ts';
 import type { Queues } from './queue/queues.ts';
 import type { Spool } from './queue/spool.ts';
 import type { Config } from './settings/environment.ts';
@@ -17,4 +18,6 @@ export interface Services extends Storage {
   spool: Spool;
   /** The address that people and SDKs use, with any path prefix and no final slash. */
   publicUrl: string;
+  /** In a server on the private Postgres. */
+  disk?: DiskGuard;
 }

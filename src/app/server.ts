@@ -3,7 +3,9 @@ import { startChore } from '../base/chore.ts';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { SECOND, withDeadline } from '../base/time.ts';
+import { syncClock } from '../db/clock.ts';
 import { recordUrl } from '../db/installation.ts';
+import { DiskGuard } from '../disk/guard.ts';
 import { openFrontDoor } from '../ingest/front-door.ts';
 import { startCleanupSchedule } from '../maintenance/schedule.ts';
 import { Producer } from '../queue/producer.ts';
@@ -58,6 +60,7 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
   const services = {
     ...opened,
     publicUrl: config.publicUrl ?? (role === 'worker' ? undefined : listener?.url) ?? opened.publicUrl,
+    disk: config.databaseUrl ? undefined : await DiskGuard.open(opened.db, config),
   };
   const metrics = config.metricsToken
     ? (await import('../maintenance/metrics.ts')).createMetrics(services, config.metricsToken)
@@ -67,6 +70,7 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
   const stops: (() => Promise<void>)[] = [];
   try {
     await services.spool.prepare();
+    stops.push(startChore("read the database's clock", 5 * SECOND, () => syncClock(services.db)).stop);
     stops.push(await watchBlobStore(services, role));
     if (role !== 'web') stops.push(await startWorkers(services, { onSave: metrics?.observeSave }));
     if (role !== 'web') stops.push(startCleanupSchedule(services).stop);

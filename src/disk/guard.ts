@@ -1,0 +1,117 @@
+import { stat } from 'node:fs/promises';
+import { SECOND, withDeadline } from '../base/time.ts';
+import type { Db } from '../db/database.ts';
+import { latelyStored } from '../db/disk.ts';
+import { unavailable } from '../protocol/refusal.ts';
+import type { BatchLabel } from '../queue/batch.ts';
+import type { Config } from '../settings/environment.ts';
+import { cushionOf, Shares, savedSize } from './shares.ts';
+import { measureSpace, roomOf, type Space } from './space.ts';
+
+/** Smaller requests are counted soon enough with their batch. */
+const LARGE_BYTES = 64 * 1024;
+/** By then a large request's bytes are on the disk or in the backlog. */
+const WRITTEN_WITHIN_MS = 3 * SECOND;
+
+interface Charge {
+  projectId: number;
+  bytes: number;
+  /** By the monotonic clock. */
+  at: number;
+}
+
+/** Decides who may still write to the private Postgres's disk, counting what is accepted and not yet saved. */
+export class DiskGuard {
+  /** The projects that were turned away and still would be. */
+  readonly refused = new Set<number>();
+  #shares: Shares;
+  #stored = new Map<number, number>();
+  #batches = new Map<string, Charge>();
+  #requests: Charge[] = [];
+
+  private constructor(
+    private readonly db: Db,
+    private readonly dataDir: string,
+    private readonly holdsBlobs: boolean,
+    public space: Space,
+  ) {
+    this.#shares = new Shares(space);
+  }
+
+  static async open(db: Db, { dataDir, blobUrl }: Config): Promise<DiskGuard> {
+    const deviceOf = async (path: string | URL): Promise<number> => (await stat(path)).dev;
+    // A directory that is not there yet is taken to be on this disk.
+    const isElsewhere = async (url: string): Promise<boolean> =>
+      /^s3:/i.test(url) || (await deviceOf(URL.parse(url) ?? url)) !== (await deviceOf(dataDir));
+    const holdsBlobs = !blobUrl || !(await isElsewhere(blobUrl).catch(() => false));
+    return new DiskGuard(db, dataDir, holdsBlobs, await measureSpace(dataDir));
+  }
+
+  /** Bytes that can still be accepted. */
+  get room(): number {
+    return Math.max(this.#shares.room, 0);
+  }
+
+  get isFull(): boolean {
+    return this.room === 0;
+  }
+
+  /** Whether the cushion is in use, or soon may be. */
+  get isLow(): boolean {
+    return this.room < cushionOf(this.space);
+  }
+
+  #claim(projectId: number, bytes: number): boolean {
+    if (!this.#shares.admits(projectId, bytes)) {
+      // One request that is too large for what is left does not shut its project out.
+      if (!this.#shares.admits(projectId)) this.refused.add(projectId);
+      return false;
+    }
+    if (bytes < LARGE_BYTES) return true;
+    this.#requests.push({ projectId, bytes, at: performance.now() });
+    this.#shares.add(projectId, bytes);
+    return true;
+  }
+
+  /** Throws a refusal unless the project may add events of that size. Without a project: unless any may. */
+  check(projectId?: number, bytes = 0): void {
+    if (projectId === undefined ? !this.isFull : this.#claim(projectId, bytes)) return;
+    const state = this.isFull ? 'is full' : "is nearly full, and this project's share of it is used up";
+    throw unavailable('disk_full', `The server's disk ${state}`);
+  }
+
+  /** Whether a file may be written there. In the database it goes through the write-ahead log too. */
+  admitsFile(projectId: number, bytes: number, place: 'store' | 'database'): boolean {
+    if (place === 'database') return this.#claim(projectId, 2 * bytes);
+    return !this.holdsBlobs || this.#claim(projectId, bytes);
+  }
+
+  /** Counts a batch that this process has queued or spooled. */
+  add({ uuid, projectId, bytes: compressed }: BatchLabel, size: number): void {
+    const bytes = savedSize(compressed, size);
+    this.#batches.set(uuid, { projectId, bytes, at: performance.now() });
+    this.#shares.add(projectId, bytes);
+  }
+
+  /** `unsaved` was listed from `listedAt` on. The disk is measured after it, so a batch saved meanwhile is not missed. */
+  async measure(unsaved: readonly BatchLabel[], listedAt: number): Promise<void> {
+    const space = await measureSpace(this.dataDir);
+    const batches = new Map<string, Charge>();
+    let waiting = 0;
+    for (const { uuid, projectId, bytes } of unsaved) {
+      const charge = this.#batches.get(uuid) ?? { projectId, bytes: savedSize(bytes), at: 0 };
+      batches.set(uuid, charge);
+      waiting += charge.bytes;
+    }
+    if (roomOf(space) - waiting > 2 * cushionOf(space)) this.#stored = new Map();
+    else this.#stored = await withDeadline(latelyStored(this.db), SECOND).catch(() => this.#stored);
+
+    for (const [uuid, charge] of this.#batches) if (charge.at >= listedAt) batches.set(uuid, charge);
+    this.#batches = batches;
+    this.#requests = this.#requests.filter(({ at }) => at > performance.now() - WRITTEN_WITHIN_MS);
+    this.space = space;
+    this.#shares = new Shares(space, new Map(this.#stored));
+    for (const { projectId, bytes } of [...batches.values(), ...this.#requests]) this.#shares.add(projectId, bytes);
+    for (const projectId of this.refused) if (this.#shares.admits(projectId)) this.refused.delete(projectId);
+  }
+}
