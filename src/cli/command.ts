@@ -50,5 +50,11 @@ export function run(work: (services: Services) => Promise<void>): Promise<void> 
   return withServices(config, work);
 }
 
+/** For a command that sets something up, which people may do before the first start. */
+export const runOrInstall = (work: (services: Services) => Promise<void>): Promise<void> => run(work);
+
+/** For a command that would go wrong without the server's queue or blob store. */
+export const runAsServer = (work: (services: Services) => Promise<void>): Promise<void> => run(work);
+
 /** The name under which a command's changes appear in an issue's activity. */
 export const ACTOR = 'command line';

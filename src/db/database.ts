@@ -2,6 +2,7 @@ import pg from 'pg';
 import sql, { type Sql } from 'sql-template-tag';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { withDeadline } from '../base/time.ts';
+import { applySettings, closePool, NO_TIMEOUTS, openPool, type PoolOptions } from './connection/pool.ts';
 
 export { empty, join, raw, type Sql } from 'sql-template-tag';
 export { sql };
@@ -69,10 +70,11 @@ export function connectionOptions(url: string, { durable = true } = {}): Connect
 }
 
 export class Database extends Db<pg.Pool> {
-  constructor(readonly url: string) {
-    super(new pg.Pool({ ...connectionOptions(url), types, max: 10 }));
-    // A lost connection fails its next query and leaves the pool. Unheard, its error event would end the process.
-    this.client.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  constructor(
+    readonly url: string,
+    options: Pick<PoolOptions, 'timeouts'> = {},
+  ) {
+    super(openPool(url, { ...options, types, max: 10 }));
   }
 
   async transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
@@ -94,19 +96,27 @@ export class Database extends Db<pg.Pool> {
     }
   }
 
-  /** Lends one connection for session state such as a lock or a cursor, and closes it afterwards. */
+  /** Lends one connection for long work or session state such as a lock, and closes it afterwards. */
   async session<T>(work: (session: Transaction) => Promise<T>): Promise<T> {
     const client = await this.client.connect();
     try {
+      await applySettings(client, NO_TIMEOUTS);
       return await work(new Db(client));
     } finally {
+      // A pooler keeps the server's end open, and frees its locks only if it is set up to.
+      await withDeadline(client.query('SELECT pg_advisory_unlock_all()'), 500).catch(() => {});
       client.release(true);
     }
   }
 
-  /** Queries to a Postgres that is frozen never end, so this waits only a moment for them. */
+  /** Lends a pool for work that takes as long as it takes, whatever an admin's `statement_timeout` says. */
+  withoutTimeouts<T>(work: (db: Database) => Promise<T>): Promise<T> {
+    const db = new Database(this.url, { timeouts: false });
+    return work(db).finally(() => db.close());
+  }
+
   close(): Promise<void> {
-    return withDeadline(this.client.end(), 2000).catch(() => {});
+    return closePool(this.client);
   }
 }
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runMigrations } from 'bullmq';
+import { assertSchemaCompatibility, LATEST_SCHEMA_VERSION, runMigrations, SchemaMigrationRequiredError } from 'bullmq';
 import type { Knex } from 'knex';
 import { UserError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
-import { connectionOptions, type Database, type Db, sql } from './database.ts';
+import { type Database, type Db, sql, type Transaction } from './database.ts';
 import { MIGRATION_LOCK } from './locks.ts';
 
 export const MIGRATIONS_FOLDER = packagePath('migrations');
@@ -48,17 +48,34 @@ async function pendingMigrations(db: Db): Promise<string[]> {
   return known.filter((name) => !applied.includes(name));
 }
 
-/** Brings Errata's and the queue's schema up to date, and returns the migrations it ran. Starts may race. */
-export function migrate(db: Database): Promise<string[]> {
+/** Even with nothing to do, BullMQ's migrator alters a table, and so waits for any pg_dump that is running. */
+async function migrateQueue({ client }: Transaction): Promise<void> {
+  const version = await assertSchemaCompatibility(client).catch((error: unknown) => {
+    if (error instanceof SchemaMigrationRequiredError) return 0;
+    throw error;
+  });
+  if (version < LATEST_SCHEMA_VERSION) await runMigrations(client);
+}
+
+async function runPending({ client: connectionPool }: Database): Promise<void> {
+  const { default: createKnex } = await import('knex');
+  await createKnex({ client: 'pg', connectionPool }).migrate.latest({
+    migrationSource: sqlFiles,
+    schemaName: 'public',
+  });
+}
+
+/**
+ * Brings Errata's and the queue's schema up to date, and returns the migrations it ran. Starts may race.
+ * `beforeFirst` is called if the database has no installation yet, and may throw to keep it so.
+ */
+export function migrate(db: Database, beforeFirst?: () => void): Promise<string[]> {
   return db.session(async (session) => {
     await session.run(sql`SELECT pg_advisory_lock(${MIGRATION_LOCK})`);
     const pending = await pendingMigrations(session);
-    if (pending.length > 0) {
-      const { default: createKnex } = await import('knex');
-      const knex = createKnex({ client: 'pg', connection: connectionOptions(db.url) as Knex.PgConnectionConfig });
-      await knex.migrate.latest({ migrationSource: sqlFiles, schemaName: 'public' }).finally(() => knex.destroy());
-    }
-    await runMigrations(session.client);
+    if (pending.length === bundledMigrations().length) beforeFirst?.();
+    if (pending.length > 0) await db.withoutTimeouts(runPending);
+    await migrateQueue(session);
     return pending;
   });
 }
