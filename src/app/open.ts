@@ -1,6 +1,7 @@
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { Blobs } from '../blobs/blobs.ts';
+import { syncClock } from '../db/clock.ts';
 import { Database, isTransient } from '../db/database.ts';
 import { readInstallation } from '../db/installation.ts';
 import { migrate } from '../db/migrate.ts';
@@ -54,6 +55,7 @@ export function withServices<T>(
   const open = async (db: Database): Promise<T> => {
     const blobs = new Blobs(db, config);
     await migrate(db);
+    await syncClock(db);
     const installation = await readInstallation(db);
     const queues = await Queues.open(
       { databaseUrl: db.url, redisUrl: config.redisUrl, installationId: installation.id },

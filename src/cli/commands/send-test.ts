@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { withDirectStore } from '../../app/direct.ts';
+import { now } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
 import { firstActiveKey } from '../../db/keys.ts';
@@ -53,9 +54,7 @@ async function sendTest(services: Services, ref: string): Promise<void> {
   const id = newEventId();
   if (!(await post(services, project, testEvent(id)))) {
     print(`This installation does not answer at ${services.publicUrl}, so the event goes straight to the queue.`);
-    await withDirectStore(services, (store) =>
-      store(project, [normalizeEvent(testEvent(id), { receivedAt: Date.now() })]),
-    );
+    await withDirectStore(services, (store) => store(project, [normalizeEvent(testEvent(id), { receivedAt: now() })]));
   }
   for (const until = Date.now() + WAIT_MS; Date.now() < until; await delay(50)) {
     const issue = (await searchIssues(services.db, { query: id, limit: 1 })).direct?.issue;
