@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { SECOND } from '../base/time.ts';
-import { STALL_MS } from '../ingest/upload.ts';
+import { STALL_MS } from '../ingest/request-body.ts';
 
 const SERVER_OPTIONS = {
   headersTimeout: STALL_MS,

@@ -1,10 +1,11 @@
 // An event's whole way. `accept` runs in the request and `digest` in a worker, with the queue between them.
 import { findProject } from '../db/projects.ts';
+import { requireDiskRoom } from '../disk/space.ts';
 import { enqueue } from '../ingest/enqueue.ts';
 import type { FrontDoor } from '../ingest/front-door.ts';
 import { receive } from '../ingest/receive.ts';
-import { applyFilters, scrubAndPack } from '../ingest/screen.ts';
-import type { Submission } from '../ingest/submission.ts';
+import { screen } from '../ingest/screener.ts';
+import { Submission } from '../ingest/submission.ts';
 import type { Upload } from '../ingest/upload.ts';
 import type { Storage } from '../services.ts';
 import { contextFor, type Extensions } from '../worker/context.ts';
@@ -15,16 +16,18 @@ import { postProcessorsFor } from '../worker/post-process.ts';
 import { processorsFor, runProcessors } from '../worker/process.ts';
 import { type GroupedBatch, save } from '../worker/save.ts';
 
-/** Resolves once the request's items are on disk. A step that refuses throws a `Refusal`. */
+/** Resolves once the request's items, or what became of them, are on disk. A step that refuses throws a `Refusal`. */
 export async function accept(upload: Upload, door: FrontDoor): Promise<Submission> {
-  const submission = await receive(upload, door); // key, origin, decode, normalize
-  const { settings } = submission.sender.project;
-  applyFilters(submission);
-  await door.rateLimits.enforce(submission);
-  await door.duplicates.guard(submission, () => {
-    submission.pack((event) => scrubAndPack(settings, event, upload.receivedAt));
-    return enqueue(submission, door); // to the queue or, while that is down, to the spool
-  });
+  const submission = new Submission(upload);
+  try {
+    const contents = await receive(submission, door.directory); // key, origin, decompress, split
+    await screen(submission, contents); // parse, normalize, filter, scrub, trim, pack
+    await door.rateLimits.enforce(submission);
+    await door.duplicates.guard(submission, () => enqueue(submission, door)); // to the queue, or else the spool
+  } catch (error) {
+    submission.refuse(error);
+  }
+  await door.outcomes.record(submission);
   return submission;
 }
 
@@ -35,6 +38,7 @@ export async function digest(
   extensions: Extensions,
   storage: Storage,
 ): Promise<boolean> {
+  await requireDiskRoom(storage.config);
   const project = await findProject(storage.db, projectId);
   if (!project) return false;
   const context = contextFor(project, storage.db, storage);

@@ -30,7 +30,7 @@ export class Duplicates {
 
   /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
   async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
-    const id = submission.events[0]?.event_id;
+    const id = submission.events[0]?.id;
     // The ids of security reports are made up here.
     if (!id || submission.upload.endpoint === 'security') return queue();
     const key = `${submission.sender.project.id}:${id}`;
@@ -38,7 +38,8 @@ export class Duplicates {
 
     const attempt = async (): Promise<void> => {
       if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(key)))) {
-        submission.dropEvent(id, 'duplicate', 'event');
+        submission.events = [];
+        submission.count('duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
           submission.refusal = new Refusal(403, 'duplicate', `An event with the same ID already exists (${id})`);
         }

@@ -4,6 +4,7 @@ import { redisPrefix } from '../queue/queues.ts';
 import type { Services } from '../services.ts';
 import { Directory } from './directory.ts';
 import { Duplicates } from './duplicates.ts';
+import { Outcomes } from './outcomes.ts';
 import { RateLimits } from './rate-limits.ts';
 import { SharedCache } from './shared-cache.ts';
 
@@ -12,13 +13,15 @@ export interface FrontDoor {
   directory: Directory;
   rateLimits: RateLimits;
   duplicates: Duplicates;
+  outcomes: Outcomes;
   producer: Producer;
   blobs: Blobs;
+  disk: Services['disk'];
   close(): Promise<void>;
 }
 
 export async function openFrontDoor(
-  { db, blobs, queues: { location } }: Services,
+  { db, blobs, disk, queues: { location } }: Services,
   producer: Producer,
 ): Promise<FrontDoor> {
   const directory = new Directory(db);
@@ -28,8 +31,10 @@ export async function openFrontDoor(
     directory,
     rateLimits: new RateLimits(shared),
     duplicates: new Duplicates(shared),
+    outcomes: new Outcomes(producer),
     producer,
     blobs,
+    disk,
     async close() {
       shared?.close();
       await directory.stop();

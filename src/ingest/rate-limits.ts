@@ -84,16 +84,14 @@ export class RateLimits {
     // What the other nodes used up is remembered here, so that a flood stops at the process.
     this.#windows.set(quota.counter, { used: quota.count, endsAt: Date.now() + waitMs });
     const seconds = String(Math.ceil(waitMs / 1000));
-    throw submission.turnAway(
-      new Refusal(
-        429,
-        quota.scope,
-        `The ${quota.scope} is over its rate limit of ${quota.count}/${quota.windowMs / 1000}s`,
-        {
-          'Retry-After': seconds,
-          'X-Sentry-Rate-Limits': `${seconds}:default;error;security;attachment;feedback:${quota.scope}:rate_limit`,
-        },
-      ),
+    throw new Refusal(
+      429,
+      quota.scope,
+      `The ${quota.scope} is over its rate limit of ${quota.count}/${quota.windowMs / 1000}s`,
+      {
+        'Retry-After': seconds,
+        'X-Sentry-Rate-Limits': `${seconds}:default;error;security;attachment;feedback:${quota.scope}:rate_limit`,
+      },
     );
   }
 

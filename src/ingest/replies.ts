@@ -48,9 +48,15 @@ export function sendAccepted(response: ServerResponse, { upload, eventId, report
   }
 }
 
+/** Any other error is logged, and answered with 500. */
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
+  return new Refusal(500, 'fault', 'Internal error');
+}
+
 export function sendError(response: ServerResponse, error: unknown): void {
-  if (!(error instanceof Refusal)) log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
-  const { status, message, headers } = error instanceof Refusal ? error : new Refusal(500, 'fault', 'Internal error');
+  const { status, message, headers } = asRefusal(error);
   const header = message.replace(/[^ -~]/g, '?');
   sendJson(response, status, { error: message, detail: message }, [
     ...Object.entries(headers).flat(),

@@ -1,15 +1,16 @@
 import { getOrAdd } from '../base/collections.ts';
 import { createFilter } from '../event/filters.ts';
 import { packEvent } from '../event/pack.ts';
-import { createScrubber } from '../event/scrub.ts';
-import type { SentryEvent } from '../event/types.ts';
+import { createReportScrubber, createScrubber, type ScrubOptions } from '../event/scrub.ts';
+import { MAX_VALUES, trimData } from '../event/trim.ts';
+import type { SentryEvent, UserReport } from '../event/types.ts';
 import { markInApp } from '../grouping/in-app.ts';
 import type { QueuedEvent } from '../queue/batch.ts';
 import type { ProjectSettings } from '../settings/project.ts';
-import type { Submission } from './submission.ts';
 
 const filters = new WeakMap<ProjectSettings, ReturnType<typeof createFilter>>();
 const scrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createScrubber>>();
+const reportScrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createReportScrubber>>();
 
 const filterOf = (settings: ProjectSettings): ReturnType<typeof createFilter> =>
   getOrAdd(filters, settings, () =>
@@ -29,32 +30,30 @@ const filterOf = (settings: ProjectSettings): ReturnType<typeof createFilter> =>
 export const filteredBy = (settings: ProjectSettings, event: SentryEvent, clientIp?: string): string | undefined =>
   filterOf(settings)(event, clientIp);
 
-export function applyFilters(submission: Submission): void {
-  for (const event of submission.events) {
-    const filter = filteredBy(submission.sender.project.settings, event, submission.upload.clientIp);
-    if (!filter) continue;
-    submission.dropEvent(event.event_id, 'filtered', filter);
-    submission.dropFiles('filtered', filter);
-  }
+const scrubOptions = (settings: ProjectSettings): ScrubOptions => ({
+  enabled: settings.scrub,
+  words: settings['scrub-words'],
+  safeFields: settings['safe-fields'],
+  removeIps: settings['scrub-ips'],
+});
+
+/** Masks the secrets of a person's feedback, in place. */
+export function scrubReport(settings: ProjectSettings, report: UserReport): UserReport {
+  getOrAdd(reportScrubbers, settings, () => createReportScrubber(scrubOptions(settings)))(report);
+  return report;
 }
 
 /** Masks the event's secrets and marks the project's own frames, in place. */
 export function scrubEvent(settings: ProjectSettings, event: SentryEvent): void {
-  const scrub = getOrAdd(scrubbers, settings, () =>
-    createScrubber({
-      enabled: settings.scrub,
-      words: settings['scrub-words'],
-      safeFields: settings['safe-fields'],
-      removeIps: settings['scrub-ips'],
-    }),
-  );
-  scrub(event);
+  getOrAdd(scrubbers, settings, () => createScrubber(scrubOptions(settings)))(event);
   markInApp(event, { include: settings['in-app-include'], exclude: settings['in-app-exclude'] });
 }
 
 /** The only way from an event to something that can be written. */
 export function scrubAndPack(settings: ProjectSettings, event: SentryEvent, receivedAt: number): QueuedEvent {
   scrubEvent(settings, event);
-  const { template, fills } = packEvent(event);
-  return { id: event.event_id, receivedAt, template, fills };
+  let packed = packEvent(event);
+  // Trimming comes after scrubbing, so that no cut hides a key. A value takes two bytes, so most events need no look.
+  if (packed.template.length + packed.fills.length > 2 * MAX_VALUES && trimData(event)) packed = packEvent(event);
+  return { id: event.event_id, receivedAt, template: packed.template, fills: packed.fills };
 }

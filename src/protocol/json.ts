@@ -22,9 +22,17 @@ export const isObject = (value: unknown): value is JsonObject =>
 export const storable = (text: string): string => text.toWellFormed().replaceAll('\0', '\ufffd');
 
 /** Parses JSON as SDKs write it. Every string and key of the result is `storable`, and no integer loses a digit. */
-export function parseJson(input: string): Json {
+export const parseJson = (input: string): Json => keepWideNumbers(...parseRepaired(input, Number.POSITIVE_INFINITY));
+
+/** Like `parseJson`, for what anyone may send: too many values are refused before any is built. */
+export const parseSentJson = (input: string): Json => keepWideNumbers(...parseRepaired(input, LIMITS.values));
+
+/** Like `parseSentJson` but quicker, for items whose numbers are not stored. */
+export const parseRoundedJson = (input: string): Json => parseRepaired(input, LIMITS.values)[0];
+
+function parseRepaired(input: string, maxValues: number): [value: Json, text: string] {
   let text = input.toWellFormed();
-  if (text.length > SHORT_TEXT) checkTextNesting(text);
+  if (text.length > SHORT_TEXT) checkText(text, maxValues);
   if (text.includes('\\u') && SUSPECT_ESCAPE.test(text))
     text = text.replace(ESCAPE, (all, unstorable) => (unstorable ? '\ufffd' : all));
   let value = tryParse(text);
@@ -33,9 +41,13 @@ export function parseJson(input: string): Json {
     value = tryParse(text);
     if (value === undefined) throw new Refusal(400, 'bad_json', 'The payload is not valid JSON');
   }
+  return [value, text];
+}
+
+function keepWideNumbers(value: Json, text: string): Json {
   if (!hasWideNumber(value, 1)) return value;
   // A duplicate key may have hidden a deeper value from the walk, and this parser is recursive.
-  checkTextNesting(text);
+  checkText(text, Number.POSITIVE_INFINITY);
   return parseLossless(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;
 }
 
@@ -97,7 +109,9 @@ function hasWideNumber(value: Json | undefined, depth: number): boolean {
   return found;
 }
 
-function checkTextNesting(text: string): void {
+/** Every value but the outermost follows a comma or an opening bracket, so those are counted. */
+function checkText(text: string, maxValues: number): void {
+  let values = 0;
   let depth = 0;
   let inString = false;
   for (let at = 0; at < text.length; at++) {
@@ -106,6 +120,13 @@ function checkTextNesting(text: string): void {
     else if (char === '\\') at++;
     else if (inString) continue;
     else if (char === ']' || char === '}') depth--;
-    else if ((char === '[' || char === '{') && ++depth > LIMITS.nesting) throw tooDeep();
+    else if (char === ',') values++;
+    else if (char === '[' || char === '{') {
+      values++;
+      if (++depth > LIMITS.nesting) throw tooDeep();
+    }
+  }
+  if (values > maxValues) {
+    throw new Refusal(413, 'too_many_values', `The JSON has more than the limit of ${maxValues} values`);
   }
 }

@@ -1,3 +1,5 @@
+import { Refusal } from './refusal.ts';
+
 const RULE = /^(?:([^:/]+):\/\/)?(\[[^\]]*\]|[^:/]*)(?::(\d+|\*))?(\/.*)?$/;
 const DEFAULT_PORTS: Record<string, string> = { 'http:': '80', 'https:': '443' };
 
@@ -10,6 +12,13 @@ export function originAllowed(origin: string, allowed: readonly string[]): boole
     const rule = entry.trim().toLowerCase();
     return rule === text || (url !== null && matches(url, rule));
   });
+}
+
+/** Throws a 403 unless the origin is allowed. A request without one is not from a browser. */
+export function checkOrigin(origin: string | undefined, allowed: readonly string[]): void {
+  if (!origin || originAllowed(origin, allowed)) return;
+  const site = (URL.parse(origin)?.origin ?? origin).slice(0, 200);
+  throw new Refusal(403, 'origin', `Invalid origin: ${site} is not among the project's allowed-origins`);
 }
 
 function matches(url: URL, rule: string): boolean {

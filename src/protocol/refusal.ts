@@ -18,6 +18,9 @@ export function tooLarge(what: string, limitBytes: number): Refusal {
 
 export const emptyBody = (): Refusal => new Refusal(400, 'empty_body', 'The request body is empty');
 
-/** For a fault on the server's side that will pass. */
+/** Without `Retry-After`, which would make SDKs hold back their ordinary events too. */
+export const overloaded = (): Refusal => new Refusal(503, 'overloaded', 'Too many large requests at once');
+
+/** For a fault on the server's side that will pass. SDKs send nothing at all until then. */
 export const unavailable = (reason: string, message: string): Refusal =>
   new Refusal(503, reason, message, { 'Retry-After': '10' });

@@ -1,12 +1,11 @@
 import { newEventId, parseEventId } from '../event/event-id.ts';
-import { scrubDefaultText } from '../event/scrub/text.ts';
 import { cut } from '../event/text.ts';
 import type { Json, JsonObject, UserReport } from '../event/types.ts';
 import { isObject, storable } from './json.ts';
 import { LIMITS } from './limits.ts';
 import { Refusal } from './refusal.ts';
 
-interface ReportContext {
+export interface ReportContext {
   release?: string;
   environment?: string;
   userAgent?: string;
@@ -20,6 +19,8 @@ const DISCARD_REASONS = new Set([
   ...['ignored', 'invalid'],
 ]);
 const MAX_QUANTITY = 1_000_000;
+/** Each report of a request repeats its context. */
+const MAX_CONTEXT = 512;
 
 /** A raw event for each CSP report in a `report-uri` or `report-to` body; undefined for a report of another kind. */
 export function securityReports(body: Json, context: ReportContext): (JsonObject | undefined)[] {
@@ -38,11 +39,11 @@ export function securityReports(body: Json, context: ReportContext): (JsonObject
 }
 
 function cspEvent(csp: JsonObject, report: JsonObject, context: ReportContext): JsonObject {
-  const userAgent = report.user_agent ?? (context.userAgent && storable(context.userAgent));
+  const userAgent = report.user_agent ?? field(context.userAgent, MAX_CONTEXT);
   return {
     logger: 'csp',
-    release: context.release && storable(context.release),
-    environment: context.environment && storable(context.environment),
+    release: field(context.release, MAX_CONTEXT),
+    environment: field(context.environment, MAX_CONTEXT),
     csp,
     request: {
       url: csp['document-uri'] ?? csp.documentURL ?? report.url,
@@ -79,10 +80,10 @@ export function readUserReport(payload: Json, envelopeEventId?: string): UserRep
     eventId: fields === payload ? ownId : parseEventId(fields.associated_event_id),
     name: field(fields.name, 256),
     email: field(fields.email ?? fields.contact_email, 256),
-    comments: scrubDefaultText(comments),
+    comments,
   };
 }
 
 function field(value: Json | undefined, max: number): string | undefined {
-  return typeof value === 'string' ? cut(storable(value).trim(), max) || undefined : undefined;
+  return typeof value === 'string' ? storable(cut(value.trim(), max)) || undefined : undefined;
 }

@@ -1,12 +1,11 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import { expect, test } from 'vitest';
-import { decodeBody, decodeStorePayload } from '../../src/protocol/body.ts';
-import { LIMITS } from '../../src/protocol/limits.ts';
-import { Refusal } from '../../src/protocol/refusal.ts';
+import { codecFor, decodeAtOnce, decodeInPieces, decodeStorePayload } from '../../src/protocol/body.ts';
 import { refusalOf } from './helpers.js';
 
 const json = Buffer.from('{"message":"héllo ???>>>"}');
-const decode = async (body, encoding, reserve = () => {}) => decodeBody(body, encoding, reserve);
 const brotli = (bytes) => zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } });
 const CODECS = [
   ['gzip', zlib.gzipSync],
@@ -15,44 +14,25 @@ const CODECS = [
   ['br', brotli],
 ];
 
-/** A zstd frame of run-length blocks, each 128 KiB of `x`. */
-function zstdRuns(count) {
-  const blocks = Array.from({ length: count }, (_, index) => [index === count - 1 ? 3 : 2, 0, 0x10, 0x78]);
-  return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x58, ...blocks.flat()]);
-}
-
-test.each([...CODECS, ['GZIP', zlib.deflateSync], [undefined, zlib.gzipSync], ['gzip', (same) => same]])(
-  'a small %s body is decoded at once',
+test.each([...CODECS, ['gzip', zlib.deflateSync], ['', zlib.gzipSync]])(
+  'a small %j body is decoded at once, up to a limit',
   (encoding, encode) => {
-    expect(decodeBody(encode(json), encoding, () => {})).toEqual(json);
+    const body = encode(json);
+    expect(decodeAtOnce(codecFor(encoding, body), body, json.length)).toEqual(json);
+    expect(decodeAtOnce(codecFor(encoding, body), body, json.length - 1)).toBeUndefined();
   },
 );
 
-test.each(CODECS)('a large %s body is counted, and a cut one refused', async (encoding, encode) => {
+test.each(CODECS)('a large %s body is decoded in pieces, and a cut one refused', async (encoding, encode) => {
   const large = Buffer.alloc(3 << 20, 'abc');
-  const body = encode(large);
-  let reserved = 0;
-  const decoded = await decode(body, encoding, (bytes) => {
-    reserved += bytes;
-  });
-  expect([decoded.equals(large), reserved]).toEqual([true, large.length]);
-  await expect(decode(body.subarray(0, -9), encoding)).rejects.toMatchObject({ status: 400, reason: 'bad_encoding' });
+  const decode = (body) => buffer(decodeInPieces(codecFor(encoding, body), Readable.from(body)));
+  expect((await decode(encode(large))).equals(large)).toBe(true);
+  await expect(decode(encode(large).subarray(0, -9))).rejects.toMatchObject({ status: 400, reason: 'bad_encoding' });
 });
 
-test('zstd is decoded, and refused when corrupt', async () => {
-  expect((await decode(zstdRuns(16), 'zstd')).equals(Buffer.alloc(2 << 20, 'x'))).toBe(true);
-  await expect(decode(zstdRuns(2).subarray(0, -1), 'zstd')).rejects.toMatchObject({ status: 400 });
-});
-
-test('bombs, a spent memory budget and unknown encodings are refused', async () => {
-  const bomb = zlib.gzipSync(Buffer.alloc(LIMITS.decodedBytes + 1), { level: 1 });
-  await expect(decode(bomb, 'gzip')).rejects.toMatchObject({ status: 413 });
-  await expect(decode(zstdRuns(401), 'zstd')).rejects.toMatchObject({ status: 413 });
-  const spent = () => {
-    throw new Refusal(503, 'busy', 'No memory');
-  };
-  await expect(decode(bomb, 'gzip', spent)).rejects.toMatchObject({ status: 503 });
-  await expect(decode(json, 'compress')).rejects.toMatchObject({ status: 415 });
+test('a body that a proxy has decoded is taken as it is, and an unknown encoding is refused', () => {
+  expect(codecFor('gzip', json)).toBeUndefined();
+  expect(refusalOf(() => codecFor('compress', json))).toBe('415 bad_encoding');
 });
 
 test.each([
@@ -64,13 +44,11 @@ test.each([
   ['bare zlib', zlib.deflateSync(json)],
   ['base64 of gzip', zlib.gzipSync(json).toString('base64')],
 ])('store payload: %s', (_, body) => {
-  expect(decodeStorePayload(Buffer.from(body))).toEqual(json);
+  expect(decodeStorePayload(Buffer.from(body), 1000)).toEqual(json);
 });
 
-test('an empty or oversized store payload is refused', () => {
-  const large = Buffer.alloc(LIMITS.eventBytes + 1, '{');
-  const refusals = [Buffer.from(' '), large, zlib.deflateSync(large)].map((body) =>
-    refusalOf(() => decodeStorePayload(body)),
-  );
-  expect(refusals).toEqual(['400 empty_body', '413 too_large', '413 too_large']);
+test('an empty store payload is refused, and an oversized one is not decoded', () => {
+  expect(refusalOf(() => decodeStorePayload(Buffer.from(' '), 1000))).toBe('400 empty_body');
+  const large = Buffer.alloc(1001, '{');
+  for (const body of [large, zlib.deflateSync(large)]) expect(decodeStorePayload(body, 1000)).toBeUndefined();
 });

@@ -1,9 +1,25 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseEnvelope } from '../../src/protocol/envelope.ts';
+import { EnvelopeParser } from '../../src/protocol/envelope.ts';
 import { refusalOf } from './helpers.js';
 
-const itemsOf = (text) => parseEnvelope(Buffer.from(text)).items.map(({ type, payload }) => `${type}:${payload}`);
+function parseEnvelope(body, chunkSize = body.length) {
+  const items = [];
+  const parser = new EnvelopeParser(
+    () => {},
+    ({ type }) => {
+      const pieces = [];
+      items.push({ type, pieces });
+      return (piece) => pieces.push(piece);
+    },
+  );
+  for (let at = 0; at < body.length; at += chunkSize) parser.push(body.subarray(at, at + chunkSize));
+  parser.end();
+  return items.map(({ type, pieces }) => ({ type, payload: Buffer.concat(pieces) }));
+}
+
+const itemsOf = (text, chunkSize) =>
+  parseEnvelope(Buffer.from(text), chunkSize).map(({ type, payload }) => `${type}:${payload}`);
 
 test.each([
   ['{}', []],
@@ -13,6 +29,7 @@ test.each([
   ['{}\n{"type":"a"}\n\n{"type":"b","length":null}\ny\n', ['a:', 'b:y']],
 ])('reads %j', (text, expected) => {
   expect(itemsOf(text)).toEqual(expected);
+  expect(itemsOf(text, 1)).toEqual(expected);
 });
 
 test.each([
@@ -23,6 +40,8 @@ test.each([
   ['a long item', '{}\n{"type":"a","length":1}\nxy', '400 bad_envelope'],
   ['a negative length', '{}\n{"type":"a","length":-1}\n', '400 bad_envelope'],
   ['an endless header', `{"a":"${'x'.repeat(70_000)}"}`, '413 too_large'],
+  ['too many large headers', `{}${`\n{"type":"a","b":"${'x'.repeat(60_000)}"}\nx`.repeat(20)}`, '413 too_large'],
+  ['endless blank lines', `{}${'\n'.repeat(2 ** 21)}`, '413 too_large'],
   ['too many items', `{}${'\n{"type":"a"}\nx'.repeat(1001)}`, '413 too_many_items'],
 ])('refuses %s', (_, text, expected) => {
   expect(refusalOf(() => itemsOf(text))).toBe(expected);
@@ -35,9 +54,9 @@ const envelopeOf = (items) =>
     ...items.flatMap((item) => [Buffer.from(`\n{"type":"a","length":${item.length}}\n`), item]),
   ]);
 
-test('any bytes come back as sent', () => {
-  const property = fc.property(payloads, (items) => {
-    expect(parseEnvelope(envelopeOf(items)).items.map((item) => item.payload)).toEqual(items);
+test('any bytes come back as sent, however they are split', () => {
+  const property = fc.property(payloads, fc.integer({ min: 1, max: 100 }), (items, chunkSize) => {
+    expect(parseEnvelope(envelopeOf(items), chunkSize).map((item) => item.payload)).toEqual(items);
   });
   fc.assert(property, { seed: 4, numRuns: 300 });
 });

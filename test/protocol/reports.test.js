@@ -39,11 +39,11 @@ test('a client report counts errors under known reasons', () => {
 });
 
 test('user reports and feedback share one shape', () => {
-  expect(readUserReport({ name: 'Ann', comments: 'paid with 4242 4242 4242 4242' }, ID)).toEqual({
+  expect(readUserReport({ name: 'Ann', comments: ' paid twice ' }, ID)).toEqual({
     id: ID,
     eventId: ID,
     name: 'Ann',
-    comments: 'paid with [Filtered]',
+    comments: 'paid twice',
   });
   const feedback = { message: 'slow', contact_email: 'a@a.test', associated_event_id: OTHER };
   expect(readUserReport({ event_id: ID, contexts: { feedback } })).toEqual({

@@ -38,7 +38,7 @@ test('bombs, deep nesting and 1,000 stalled connections are refused while good e
   const bomb = await buffer(Readable.from(Array(300).fill(Buffer.alloc(MEGABYTE))).pipe(createGzip({ level: 1 })));
   const sendBomb = () => refusal(bomb, { headers: { 'Content-Encoding': 'gzip' } });
 
-  expect(await sendBomb()).toMatch(/^413 .*50 Mi?B/);
+  expect(await sendBomb()).toMatch(/^413 .*64 KiB/);
   const [bombs, nested] = await Promise.all([
     Promise.all(Array.from({ length: 20 }, sendBomb)),
     refusal(`{"extra":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, { endpoint: 'store' }),
@@ -55,7 +55,7 @@ test('bombs, deep nesting and 1,000 stalled connections are refused while good e
 });
 
 test('a body, an event and an envelope each have a limit that the refusal names', async () => {
-  expect(await refusal(Buffer.alloc(51 * MEGABYTE))).toMatch(/^413 .*50 Mi?B/);
+  expect(await refusal(Buffer.alloc(51 * MEGABYTE), { endpoint: 'store' })).toMatch(/^413 .*4 MiB/);
   expect(await refusal(eventEnvelope(errorEvent('Huge', { extra: { text: 'x'.repeat(5 * MEGABYTE) } })))).toMatch(
     /^413 .*4 Mi?B/,
   );

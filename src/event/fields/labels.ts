@@ -1,4 +1,5 @@
-import { asText } from '../text.ts';
+import { scrubDefaultText } from '../scrub/text.ts';
+import { asText, cut } from '../text.ts';
 import { LEVELS, type Level } from '../types.ts';
 import { entries, fit, invalid, list, note, type Reader, text, tooMany } from './readers.ts';
 
@@ -53,7 +54,8 @@ export const tags: Reader<Record<string, string>> = (value, errors, name) => {
   for (const [sentKey, sent] of entries(value, errors, name)) {
     const tag = oneLine(asText(sent ?? ''));
     if (tag === '') continue;
-    const key = sentKey
+    // Replacing the `=` of `password=x` would hide the secret from the scrubber.
+    const key = (/^[\w.:-]*$/.test(sentKey) ? sentKey : scrubDefaultText(cut(sentKey, 2 * MAX_TAG_LENGTH)))
       .trim()
       .replace(/[^\p{L}\p{N}_.:-]|[^\0-\uffff]/gu, '-')
       .slice(0, MAX_TAG_LENGTH);

@@ -1,12 +1,29 @@
+import { isUtf8 } from 'node:buffer';
 import querystring from 'node:querystring';
 import { parseCookie } from 'cookie';
-import { parseJson, storable } from '../../protocol/json.ts';
+import { parseSentJson, storable } from '../../protocol/json.ts';
 import { asText } from '../text.ts';
 import type { EventError, HttpRequest, Json } from '../types.ts';
-import { bag, bounded, entries, fit, MAX_STRING, type Reader, record, text, textMap } from './readers.ts';
+import { bag, bounded, entries, fit, MAX_STRING, type Reader, record, text, textMap, tooMany } from './readers.ts';
 
 const MAX_BODY = 256 * 1024;
+/** Of a form body, and of a Cookie header. */
+const MAX_PAIRS = 10_000;
 const FORM = /^[\w.%[\]-]+=(?!=*$)[\w.%[\]+*~@:/,&=-]*$/;
+
+/** Escapes that are not UTF-8 stay as they are. `decodeURIComponent` would throw for each, which is slow. */
+const unescaped = (text: string): string =>
+  text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');
+    return isUtf8(bytes) ? storable(bytes.toString()) : escapes;
+  });
+
+function firstPairs(text: string, separator: string, errors: EventError[], name: string): string {
+  const pairs = text.split(separator, MAX_PAIRS + 1);
+  if (pairs.length <= MAX_PAIRS) return text;
+  tooMany(errors, name, MAX_PAIRS);
+  return pairs.slice(0, MAX_PAIRS).join(separator);
+}
 
 const queryString: Reader<string> = (value, errors, name) => {
   if (typeof value === 'string') return fit(value.replace(/^\?+/, ''), MAX_STRING, errors, name) || undefined;
@@ -21,8 +38,7 @@ const queryString: Reader<string> = (value, errors, name) => {
 
 const cookies: Reader<Record<string, string>> = (value, errors, name) => {
   if (typeof value !== 'string') return textMap(value, errors, name);
-  const pairs = Object.entries(parseCookie(value)).map(([key, entry]) => [key, storable(entry ?? '')]);
-  return textMap(pairs, errors, name);
+  return textMap({ ...parseCookie(firstPairs(value, ';', errors, name), { decode: unescaped }) }, errors, name);
 };
 
 const requestFields = record<HttpRequest>('request', {
@@ -49,7 +65,7 @@ export const request: Reader<HttpRequest> = (value, errors, name) => {
   splitUrl(result);
   moveCookies(result, errors);
   if (result.data !== undefined) {
-    const data = typeof result.data === 'string' ? parseBody(result.data, result) : result.data;
+    const data = typeof result.data === 'string' ? parseBody(result.data, result, errors) : result.data;
     result.data =
       typeof data === 'string' ? fit(data, MAX_BODY, errors, 'request.data') : bounded(data, errors, 'request.data');
   }
@@ -73,11 +89,11 @@ function moveCookies(request: HttpRequest, errors: EventError[]): void {
 }
 
 /** A JSON or form body becomes data, so that it can be queried and is scrubbed by key. */
-function parseBody(body: string, request: HttpRequest): Json {
+function parseBody(body: string, request: HttpRequest, errors: EventError[]): Json {
   if (/^\s*[[{]/.test(body)) {
     if (!/[\]}]/.test(body.trimEnd().slice(-1))) return body;
     try {
-      return parseJson(body);
+      return parseSentJson(body);
     } catch {
       return body;
     }
@@ -85,6 +101,6 @@ function parseBody(body: string, request: HttpRequest): Json {
   const type = headerOf(request, 'content-type');
   const isForm = type ? /x-www-form-urlencoded/i.test(type) && /^[^\s=]+=/.test(body) : FORM.test(body);
   if (!isForm) return body;
-  const decode = (part: string): string => storable(querystring.unescape(part));
-  return { ...querystring.parse(body, '&', '=', { decodeURIComponent: decode, maxKeys: 0 }) };
+  const form = firstPairs(body, '&', errors, 'request.data');
+  return { ...querystring.parse(form, '&', '=', { decodeURIComponent: unescaped, maxKeys: 0 }) };
 }

@@ -14,6 +14,7 @@ import { mapForDisplay } from '../../worker/source-maps/late.ts';
 import { sendDownload } from '../download.ts';
 import { EventDetails, MissingMaps } from '../event/details.tsx';
 import { issueMarkdown } from '../event/markdown.ts';
+import { shortenForPage } from '../event/shorten.ts';
 import { issueSidebar } from '../event/sidebar.tsx';
 import { Threads, Traces } from '../event/trace.tsx';
 import { counted } from '../format.ts';
@@ -86,6 +87,7 @@ async function eventView(visit: Visit, issue: Issue, project: Project, event: St
     attachmentsOfEvent(db, project.id, event.event_id),
     mapForDisplay(services, project.id, event.data),
   ]);
+  const shortened = shortenForPage(data);
   const path = eventPath(issue, event.event_id);
   const step = (caption: string, to: string | null, shortcut?: string): VNode =>
     to ? (
@@ -119,6 +121,11 @@ async function eventView(visit: Visit, issue: Issue, project: Project, event: St
           </button>
         </div>
       </div>
+      {shortened && (
+        <p class="message">
+          This event is too large to show in full. Its <Link to={`${path}json`}>JSON</Link> has the rest.
+        </p>
+      )}
       <Traces event={data} />
       <MissingMaps event={data} />
       <Threads event={data} />

@@ -1,0 +1,73 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { messageOf } from '../base/errors.ts';
+import { warnSparingly } from '../base/log.ts';
+import { SECOND, withDeadline } from '../base/time.ts';
+import type { Items } from '../queue/batch.ts';
+import type { Payload } from './contents.ts';
+import type { FrontDoor } from './front-door.ts';
+import { paced } from './pacing.ts';
+import type { Submission } from './submission.ts';
+
+/** This much of a request's attachments travels in the batch. */
+const INLINE_BYTES = 128 * 1024;
+/** Time for the blob store to fail, and for Postgres to take the file in its place. */
+const putDeadlineMs = (bytes: number): number => 8 * SECOND + bytes / 2000;
+
+/** Piece by piece, since copying and hashing a large file at once would hold up other requests. */
+async function join(projectId: number, { pieces, size }: Payload): Promise<{ content: Buffer; sha1: string }> {
+  const content = Buffer.allocUnsafe(size);
+  const hash = createHash('sha1');
+  let at = 0;
+  for (const piece of pieces) {
+    await paced(projectId, () => {
+      content.set(piece, at);
+      hash.update(piece);
+    });
+    at += piece.length;
+  }
+  pieces.length = 0;
+  return { content, sha1: hash.digest('hex') };
+}
+
+type Placement = { base64: string } | { blobKey: string } | { dropped: 'disk_full' | 'attachment_unavailable' };
+
+async function put({ blobs, disk }: FrontDoor, projectId: number, content: Buffer): Promise<Placement> {
+  const name = `attachments/${projectId}/${randomUUID()}`;
+  const fits = (place: 'store' | 'database'): boolean => disk?.admitsFile(projectId, content.length, place) ?? true;
+  if (blobs.shared) {
+    if (!fits('store')) return { dropped: 'disk_full' };
+    const blobKey = await blobs.putInStore(name, content).catch(() => undefined);
+    if (blobKey) return { blobKey };
+  }
+  // A store that has just failed is passed over, so the file now goes to Postgres.
+  return fits('database') ? { blobKey: await blobs.put(name, content) } : { dropped: 'disk_full' };
+}
+
+function giveUp(error: unknown): Placement {
+  warnSparingly('Dropping attachments: they cannot be stored', { cause: messageOf(error) });
+  return { dropped: 'attachment_unavailable' };
+}
+
+/** A file that cannot be stored is counted and left out, and never costs its event. */
+export async function storeFiles(submission: Submission, door: FrontDoor): Promise<Items['attachments']> {
+  const { projectId, receivedAt } = submission.upload;
+  const attachments: Items['attachments'] = [];
+  let room = INLINE_BYTES;
+  // The event does not wait for a second failure.
+  let failure: Placement | undefined;
+  for (const file of [...submission.files]) {
+    const { eventId, name, contentType, size } = file;
+    const { content, sha1 } = await join(projectId, file);
+    const inline = size <= room;
+    if (inline) room -= size;
+    const place: Placement = inline
+      ? { base64: content.toString('base64') }
+      : (failure ?? (await withDeadline(put(door, projectId, content), putDeadlineMs(size)).catch(giveUp)));
+    if ('dropped' in place) {
+      failure = place;
+      submission.files = submission.files.filter((other) => other !== file);
+      submission.count('rate_limited', place.dropped);
+    } else attachments.push({ eventId, name, contentType, ...place, size, sha1, receivedAt });
+  }
+  return attachments;
+}

@@ -1,0 +1,30 @@
+import { getOrAdd } from '../base/collections.ts';
+
+/** A queue that serves projects in turn, and each project's entries in order. */
+export class ProjectQueue<T> {
+  readonly #waiting = new Map<number, T[]>();
+  #last: number | undefined;
+
+  get isEmpty(): boolean {
+    return this.#waiting.size === 0;
+  }
+
+  push(projectId: number, entry: T): void {
+    getOrAdd(this.#waiting, projectId, (): T[] => []).push(entry);
+  }
+
+  shift(): T | undefined {
+    // The project that was served last goes behind all others, also those that have come since.
+    const served = this.#last === undefined ? undefined : this.#waiting.get(this.#last);
+    if (served && this.#last !== undefined) {
+      this.#waiting.delete(this.#last);
+      this.#waiting.set(this.#last, served);
+    }
+    const [next] = this.#waiting;
+    if (!next) return undefined;
+    const [projectId, entries] = next;
+    this.#last = projectId;
+    if (entries.length === 1) this.#waiting.delete(projectId);
+    return entries.shift();
+  }
+}
