@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { normalizeEvent } from '../../src/event/normalize.ts';
 import { createScrubber } from '../../src/event/scrub.ts';
 import { cut } from '../../src/event/text.ts';
+import { PROSE, TEXTS } from './scrub-texts.js';
 
 const MASK = '[Filtered]';
 
@@ -13,74 +14,40 @@ function scrubbed(raw, options) {
 const scrubText = (text, options) => scrubbed({ extra: { text } }, options).extra.text;
 
 const SECRET_KEYS = `DB_PASSWORD accessToken X-Api-Key APIKey csrftoken csrfmiddlewaretoken Authorization Set-Cookie 'password'
-  user[password_confirmation] SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY PHPSESSID card[number] mysql_pwd otp HTTP_AUTH db_pass`;
+  user[password_confirmation] SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY PHPSESSID card[number] mysql_pwd otp HTTP_AUTH db_pass
+  PWD MAILGUN_KEY POSTMARK_KEY stripeKey SSHPASS dbpwd`;
 test.each(SECRET_KEYS.split(/\s+/))('%s is a secret key', (key) => {
   expect(scrubbed({ extra: { a: [{ [key]: 'x' }] } }).extra.a[0][key]).toBe(MASK);
 });
 
-test.each('author authority tokenizer secretary max_tokens token_type compass passenger key PWD footprint'.split(' '))(
-  '%s is no secret key',
-  (key) => {
-    expect(scrubbed({ extra: { [key]: 'x' } }).extra[key]).toBe('x');
-  },
-);
+test.each(
+  'author authority tokenizer secretary max_tokens token_type compass passenger key footprint cache_key PRIMARY_KEY sortKey'.split(
+    ' ',
+  ),
+)('%s is no secret key', (key) => {
+  expect(scrubbed({ extra: { [key]: 'x' } }).extra[key]).toBe('x');
+});
 
-// What stands between « and » is to be masked, and nothing else.
-const TEXTS = [
-  'GET /a?page=2&token=«abc»&x=1 failed',
-  'https://a.test/#access_token=«abc»&state=1',
-  '/a?user%5Bpassword%5D=«abc»&key=«AIzaSyA1234567890»&code=404',
-  '/login?next=%2Freset%3Ftoken%3D«abc»%26a%3D1',
-  'pwd=«x»',
-  'Authorization: «Bearer abc123def»',
-  'password=«true.9x» secret="«null and void»"',
-  'postgres://app:«p@ss»@db:5432/shop',
-  'Server=db;Password=«a,b»;User Id=sa',
-  '{"user":"ann","password":"«a\\"b c»","n":1}',
-  '{"body":"{\\"secret\\":\\"«a b»\\",\\"n\\":1}"}',
-  '{"password": "«cut off her»',
-  "{'api_key': u'«a b»', 'n': 1}",
-  '{"password"=>"«abc»", :token=>"«abc»", secret: "«abc»"}',
-  "User(name='ann', password='«a b»', token=«abc»)",
-  "[('Host', 'a'), ('X-Api-Key', '«abc»')]",
-  'login failed, password: «letmein»',
-  'Authorization: «Token abc123»\nAccept: */*',
-  'Cookie: «a=1; sid=2»\nAccept: */*',
-  'sent Bearer «abc123def» and Basic «YW5uOmh1bnRlcjI=»',
-  'mysql --password «abc» --host db',
-  "Command '['mysql', '--user', 'ann', '--password', '«a b»', '--token', '--host', 'db']' failed",
-  'ran [\\"deploy\\",\\"--api-key\\",\\"«abc»\\"]',
-  'Config { user: "ann", token: «Some("a b")», secret: «Some(Key { hex: "ab" })», api_key: None }',
-  "Login(password=«SecretStr(value='a b')», user='ann')",
-  'Db{Port:5432, Passwords:«[]string{"a", "b"}»}',
-  'open shop:«p@ss:1/x»@tcp(db:3306)/shop and dsn=root:«abc»@unix(/run/mysql.sock)/',
-  '<login><password>«a b»</password></login>',
-  'Content-Disposition: form-data; name="password"\r\n\r\n«a b»\r\n--x',
-  'key -----BEGIN RSA PRIVATE KEY-----«\nMIIE\n»-----END RSA PRIVATE KEY----- bad',
-  '-----BEGIN PRIVATE KEY-----«\nMIIEcut»',
-  'jwt «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» expired',
-  'paid «4242 4242 4242 4242», «378282246310005» and «5555-5555-5555-4444».',
-  'ssn «078-05-1120»',
-  'to «DE89 3704 0044 0532 0130 00» EUR or «GB82WEST12345698765432»',
-  'at 1798791998731004, order 4242424242424241, 0.4242424242424242',
-  'Unexpected token: } and invalid token: expired',
-  'Basic authentication needs a Bearer token',
-  'password=%s token=None secret={}',
-  'Auth::TokenError in http://auth:8080/token?author=ann@a.test',
-];
 test.each(TEXTS)('text %j', (marked) => {
   const expected = marked.replace(/«.*?»/gs, MASK);
   expect(scrubText(marked.replace(/[«»]/g, ''))).toBe(expected);
   expect(scrubText(expected)).toBe(expected);
 });
 
-test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt/.test(text)))('no cut of %j leaks', (marked) => {
-  const text = marked.replace(/[«»]/g, '');
-  const starts = Array.from(marked.matchAll(/«([^»]{9})/g), (match) => match[1]);
-  for (let max = 2; max < text.length; max++) {
-    for (const start of starts) expect(scrubText(cut(text, max))).not.toContain(start);
-  }
+test.each(PROSE)('%j stays whole', (text) => {
+  expect(scrubText(text)).toBe(text);
 });
+
+test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt|^shape|«Digest|bot«/.test(text)))(
+  'no cut of %j leaks',
+  (marked) => {
+    const text = marked.replace(/[«»]/g, '');
+    const starts = Array.from(marked.matchAll(/«([^»]{9})/g), (match) => match[1]);
+    for (let max = 2; max < text.length; max++) {
+      for (const start of starts) expect(scrubText(cut(text, max))).not.toContain(start);
+    }
+  },
+);
 
 test('a struct under a secret key is masked whole, wherever it is cut', () => {
   const text = 'Config { api_key: Key { hex: "9f8e7d" }, port: 80 }';

@@ -12,7 +12,7 @@ import {
 } from '../../db/projects.ts';
 import type { Services } from '../../services.ts';
 import { SETTING_NAMES, SETTINGS, type SettingName, settingNamed, shownWords } from '../../settings/project.ts';
-import { define, jsonOption, run, wholeNumber } from '../command.ts';
+import { define, jsonOption, run, runOrInstall, wholeNumber } from '../command.ts';
 import { confirm } from '../confirm.ts';
 import { type JsonOption, print, printJson, printList, printTable } from '../output.ts';
 
@@ -86,7 +86,7 @@ export function register(program: Command): void {
     .option('--secret <hex>', 'the secret of a DSN to keep')
     .addOption(jsonOption())
     .action((name: string, options: NewKey & JsonOption & { id?: number }) =>
-      run(async (services) => {
+      runOrInstall(async (services) => {
         const created = await summarize(services, await createProject(services.db, name, options));
         if (options.json) printJson(created);
         else print(`Created project ${created.slug} with id ${created.id}.`, `DSN: ${created.dsn}`);
@@ -135,7 +135,7 @@ export function register(program: Command): void {
     .option('--reset', 'go back to the default')
     .addOption(jsonOption())
     .action((ref: string, setting: string | undefined, values: string[], options: SetOptions) =>
-      run((services) => set(services, ref, setting, values, options)),
+      runOrInstall((services) => set(services, ref, setting, values, options)),
     );
 
   define(project, 'delete <project>', 'Delete a project with all its events', 'project delete web')

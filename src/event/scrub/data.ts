@@ -1,22 +1,34 @@
-import { isObject } from '../../protocol/json.ts';
-import { formatMessage, placeholderNames } from '../format-message.ts';
-import type { Json, JsonObject, LogEntry } from '../types.ts';
-import { isSecret, type KeyJudge } from './keys.ts';
-import { isCardNumber, MASK } from './patterns.ts';
+import type { Json, JsonObject } from '../types.ts';
+import { findInArguments } from './commands.ts';
+import { cached, hidesValue, isSecret, type KeyJudge, type Verdict } from './keys.ts';
+import { isCardNumber } from './numbers.ts';
+import { isEverydayWord, isFieldName } from './prose.ts';
+import { MASK } from './spans.ts';
 import type { TextScrubber } from './text.ts';
 
 /** A string that could be a key, also inside the quotes of a Python repr. */
-const KEY_LIKE = /^(?:[bu]?['"])?[\w.[\]-]{1,80}['"]?$/;
-/** Past this many, comparing parameters with the message would not be linear. */
-const MAX_COMPARED = 200;
+const KEY_LIKE = /^(?:[bu]?['"])?[\w.:[\]-]{1,80}['"]?$/;
+const IDENTIFIER = /^['"]?[A-Za-z][a-z]{0,11}(?:[_.A-Z-][a-z]{1,11}){0,2}['"]?$/;
+/** A console call's label, such as `password:`. */
+const LABEL = /[:=] ?$/;
+const MAX_LABEL = 100;
 const SMALLEST_CARD = 3e13;
+
+/** Decides what becomes of the value under a key. */
+export type EntryRule = (value: Json, verdict: Verdict, data: DataScrubber) => Json;
 
 /** Masks secrets in free-form data, in place. */
 export class DataScrubber {
+  /** One look-up tells what a key says of its value, and whether the key holds a secret itself. */
+  readonly #readKey = cached((key) => ({ verdict: this.judge(key), isClean: this.text(key) === key }));
+
   constructor(
     readonly judge: KeyJudge,
     readonly text: TextScrubber,
-    readonly masksCards: boolean,
+    /** Like `text`, but it leaves addresses alone. */
+    readonly secrets: TextScrubber,
+    /** Off for a project that only removes addresses. */
+    readonly masksSecrets: boolean,
   ) {}
 
   value(value: Json): Json {
@@ -27,85 +39,99 @@ export class DataScrubber {
       return value;
     }
     if (typeof value === 'boolean' || value < SMALLEST_CARD) return value;
-    return this.masksCards && isCardNumber(String(value)) ? MASK : value;
+    return this.masksSecrets && isCardNumber(String(value)) ? MASK : value;
   }
 
-  object(object: JsonObject | undefined): void {
+  object(object: JsonObject, rule?: EntryRule): JsonObject {
+    let hasSecretKey = false;
     for (const key in object) {
       const value = object[key];
       if (value === undefined) continue;
-      const verdict = this.judge(key);
-      let clean = value;
-      if (verdict === 'plain') {
-        const isPair = key === 'value' && this.#namesSecret(object.name ?? object.key);
-        clean = isPair ? mask(value) : this.value(value);
-      } else if (verdict === 'id') clean = this.id(value);
-      else if (verdict !== 'safe') clean = mask(value);
+      const { verdict, isClean } = this.#readKey(key);
+      if (verdict === 'safe') continue;
+      if (!isClean) hasSecretKey = true;
+      let clean: Json;
+      if (rule) clean = rule(value, verdict, this);
+      else if ((key === 'value' || key === 'Value') && this.#isSecretPair(object)) clean = mask(value);
+      else clean = verdict === 'plain' ? this.value(value) : this.entry(value, verdict);
       if (clean !== value) object[key] = clean;
     }
+    if (hasSecretKey) this.#maskKeys(object);
+    return object;
   }
 
-  id(value: Json): Json {
+  entry(value: Json, verdict: Verdict): Json {
+    if (verdict !== 'id') return hidesValue(verdict, value) ? mask(value) : this.value(value);
     const isNumeric = typeof value === 'string' ? /^[\da-f.]*$/.test(value) : typeof value !== 'object';
     return isNumeric ? value : this.value(value);
   }
 
-  /** A secret masked in the parameters is masked in the formatted text too, and the other way round. */
-  logEntry(entry: LogEntry): void {
-    const { params, message, formatted: sent } = entry;
-    if (message !== undefined) entry.message = this.text(message);
-    entry.formatted = this.text(sent);
-    if (params === undefined) return;
+  namesSecret(name: Json | undefined): boolean {
+    return typeof name === 'string' && isSecret(this.#readKey(name).verdict) && KEY_LIKE.test(name);
+  }
 
-    const before = leaves(params);
-    entry.params = this.value(params);
-    if (Array.isArray(params)) {
-      const names = placeholderNames(message ?? '');
-      for (const [index, param] of params.slice(0, MAX_COMPARED).entries()) {
-        const text = typeof param === 'object' ? '' : String(param);
-        const wasMasked = entry.formatted !== sent && occurrences(entry.formatted, text) < occurrences(sent, text);
-        if (wasMasked || this.#namesSecret(names[index])) params[index] = mask(param);
+  #isSecretPair({ name, key, Name, Key, field, header }: JsonObject): boolean {
+    return [name, key, Name, Key, field, header].some((label) => this.namesSecret(label));
+  }
+
+  /** Keys keep their order, and those that have become alike are numbered, so that no value is lost. */
+  #maskKeys(object: JsonObject): void {
+    const entries = Object.entries(object);
+    const taken = new Set(Object.keys(object));
+    const counts = new Map<string, number>();
+    for (const [key] of entries) delete object[key];
+    for (const [key, value] of entries) {
+      const masked = this.judge(key) === 'safe' ? key : this.text(key);
+      let name = masked;
+      while (masked !== key && taken.has(name)) {
+        const count = (counts.get(masked) ?? 1) + 1;
+        counts.set(masked, count);
+        name = `${masked} (${count})`;
       }
+      taken.add(name);
+      // An assignment would drop a key named `__proto__`.
+      Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
     }
-    const after = new Set(leaves(entry.params));
-    const gone = before.filter((leaf) => leaf !== '' && !after.has(leaf));
-    if (gone.length === 0) return;
-    // Formatting anew also covers a secret that the client escaped or cut.
-    if (entry.message !== undefined) {
-      entry.formatted = this.text(formatMessage(entry.message, entry.params) || entry.message);
-    } else if (gone.length > MAX_COMPARED) entry.formatted = MASK;
-    else entry.formatted = gone.reduce(maskEverywhere, entry.formatted);
   }
 
   #list(items: Json[]): void {
     let previous: Json | undefined;
+    let hasOptions = false;
     for (let index = 0; index < items.length; index++) {
       const item = items[index] ?? null;
-      // The second of a pair, or what follows an option or a header's name: `--password`, `X-Api-Key`.
-      const follows = typeof previous === 'string' && (items.length === 2 || previous.includes('-'));
-      const clean = follows && this.#namesSecret(previous) ? mask(item) : this.value(item);
+      if (typeof item === 'string' && item[0] === '-') hasOptions = true;
+      const isValue = typeof previous === 'string' && this.#introduces(previous, item, index, items.length);
+      const clean = isValue ? mask(item) : this.value(item);
       if (clean !== item) items[index] = clean;
       previous = item;
     }
+    if (!hasOptions || !this.masksSecrets) return;
+    for (const [index, start] of findInArguments(items)) items[index] = String(items[index]).slice(0, start) + MASK;
   }
 
-  #namesSecret(name: Json | undefined): boolean {
-    return typeof name === 'string' && KEY_LIKE.test(name) && isSecret(this.judge(name));
+  /** Whether an item of a list is the value of the one before: an option, a label, or the first of a pair. */
+  #introduces(name: string, item: Json, index: number, length: number): boolean {
+    const last = name[name.length - 1];
+    if ((last === ':' || last === '=' || last === ' ') && LABEL.test(name)) return this.#labels(name, item);
+    if (name.length > MAX_LABEL || !this.namesSecret(name)) return false;
+    const text = typeof item === 'string' ? item : '';
+    if (name[0] === '-') return this.judge(name) === 'ends_secret' && !/^--?[a-z-]+$/.test(text);
+    if (isFieldName(text)) return false;
+    if (length === 2) return true;
+    if (this.judge(name) !== 'ends_secret') return false;
+    // A list of names has `password` in it too, but there another name follows.
+    return !IDENTIFIER.test(text) ? !name.includes('.') || index % 2 === 1 : index % 2 === 1 && !isEverydayWord(name);
+  }
+
+  /** Label and item are read as one text, so `Could not change password:` keeps the cause after it. */
+  #labels(name: string, item: Json): boolean {
+    if (typeof item === 'object') return this.namesSecret(name.replace(LABEL, ''));
+    const label = `${this.text(name.slice(-MAX_LABEL)).trimEnd()} `;
+    const start = String(item).slice(0, MAX_LABEL);
+    return this.text(label + start) !== label + this.text(start);
   }
 }
 
 /** That a secret is missing or empty is often the bug, and gives nothing away. */
-const mask = (value: Json): Json => (value === null || value === '' || typeof value === 'boolean' ? value : MASK);
-
-const occurrences = (text: string, part: string): number => (part === '' ? 0 : text.split(part).length - 1);
-
-const maskEverywhere = (text: string, secret: string): string =>
-  text
-    .split(MASK)
-    .map((part) => part.replaceAll(secret, MASK))
-    .join(MASK);
-
-function leaves(value: Json | undefined): string[] {
-  if (Array.isArray(value)) return value.flatMap(leaves);
-  return isObject(value) ? Object.values(value).flatMap(leaves) : [String(value ?? '')];
-}
+export const mask = (value: Json): Json =>
+  value === null || value === '' || typeof value === 'boolean' ? value : MASK;

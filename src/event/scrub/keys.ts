@@ -1,3 +1,5 @@
+import { isRandom } from './prose.ts';
+
 /** What a key's name says of its value. */
 export type Verdict =
   /** Nothing. */
@@ -6,23 +8,41 @@ export type Verdict =
   | 'safe'
   /** An id or a version, whose digits are no card number or address. */
   | 'id'
-  /** The name holds a secret word, as `password_confirmation` does. */
+  /** `PWD`: the shell's working directory if its value is a path, and a password if not. */
+  | 'directory'
+  /** The name ends in "key", and the value is a secret if it looks generated. */
+  | 'key'
+  /** The name holds a secret word, as `password_hint` does. */
   | 'secret'
   /** The name ends in a secret word, as `db_password` does. */
   | 'ends_secret';
 
 export type KeyJudge = (key: string) => Verdict;
 
+/** A key that was found in a text. */
+export interface Key {
+  name: string;
+  start: number;
+  end: number;
+  verdict: Verdict;
+}
+
 /** Matched on a name's words, joined by `_`. These may follow other letters, as in `csrftoken`. */
 const SUFFIXES =
-  'pass_?(?:word|phrase|code)s?|passwd|secrets?|tokens?|credentials?|authorization|cookies?|csrf|xsrf|' +
-  '(?:api|private|secret|access|auth|session|signing|encryption|master|license|subscription|account)_?keys?|sess(?:ion)?_?id';
+  'pass_?(?:word|phrase|code)s?|passwd|pwd|(?:ssh|db|store|key|require|user|admin|root|smtp)pass|secrets?|tokens?|credentials?|authorization|cookies?|csrf|xsrf|' +
+  '(?:api|private|secret|access|auth|session|signing|encryption|master|license|subscription|account|' +
+  'client|consumer|shared|hmac|mailgun|sendgrid|stripe|twilio|openai|aws)_?keys?|sess(?:ion)?_?id';
 const WORDS =
-  'o?auth|authentication|pwd|t?otp|jwt|bearer|cv[vc]2?|ssn|two_?factor|(?:card|cc)_?(?:number|num)|credit_?card|' +
+  'o?auth|authentication|pw$|pswd|t?otp|jwt|bearer|cv[vc]2?|ssn|two_?factor|(?:card|cc)_?(?:number|num)|credit_?card|' +
   '(?:app|priv)_?key|pass$';
 const SECRET = `(?:${SUFFIXES}|(?<![a-z])(?:${WORDS}))`;
 const HOLDS_SECRET = new RegExp(`${SECRET}(?![a-z])|passw(?:or)?d(?!less)`);
-const ENDS_SECRET = new RegExp(`${SECRET}[\\d_]*$`);
+/** Words after which a name still stands for the secret itself. */
+const FORMS = 'confirm(?:ation)?|repeat|again|new|old|hash|digest|plain|base|value|base64|b64|hex';
+const ENDS_SECRET = new RegExp(`${SECRET}(?:_(?:${FORMS}))?[\\d_]*$`);
+/** Keys that look something up, or are meant to be known. */
+const LOOKUP_KEY =
+  /(?:^|_)(?:cache|primary|foreign|unique|sort|partition|range|hash|row|shard|index|lookup|group|idempotency|dedup|routing|public|pub|publishable|site|object|s3|file|storage|bucket|redis|lock|query|map|message|translation|i18n|config|issue|project|flag|feature|meta|ctrl|alt|shift|duplicate|invalid|missing|unknown|no|by|sentry)_key$/;
 /** Facts about a secret, and the tokens that language models count. */
 const ABOUT_SECRET =
   /_(?:count|length|type|name|expires(?:_in)?|expiry|at|ttl|policy|required|enabled|method|provider|limit|usage|error|exception|failed|status)$|(?:max|input|output|total|prompt|completion|num|cached|reasoning)_tokens$|allow_credentials$/;
@@ -31,7 +51,9 @@ const ADDRESS = /(?:^|_)(?:ip|ip_address|remote_addr|forwarded|forwarded_for)$/;
 
 /** Some part of every secret name, for a cheap first test of a text. */
 export const SECRET_HINTS =
-  'pass|pwd|secret|token|auth|key|cred|sess|cookie|[cx]srf|otp|jwt|bearer|cv[vc]|ssn|factor|card|cc.?num';
+  'pass pw pswd secret token auth key cred sess cookie csrf xsrf otp jwt bearer cvv cvc ssn factor card ccnum cc_num cc-num'.split(
+    ' ',
+  );
 
 const MAX_CACHED = 10_000;
 const MAX_CACHED_LENGTH = 80;
@@ -45,16 +67,18 @@ const wordsOf = (key: string): string =>
 
 function judge(key: string): Verdict {
   const words = wordsOf(key);
-  // The shell's working directory.
-  if (key === 'PWD' || ABOUT_SECRET.test(words)) return 'plain';
+  if (key === 'PWD' || key === 'OLDPWD') return 'directory';
+  if (ABOUT_SECRET.test(words)) return 'plain';
   if (ENDS_SECRET.test(words)) return 'ends_secret';
   if (HOLDS_SECRET.test(words)) return 'secret';
+  // In the environment, a name such as `MAILGUN_KEY` nearly always holds a credential.
+  if (words.endsWith('_key') && !LOOKUP_KEY.test(words)) return /^[A-Z\d_]+$/.test(key) ? 'ends_secret' : 'key';
   return ID.test(words) ? 'id' : 'plain';
 }
 
 /** A plain Map that is emptied when full: this look-up runs for every key, and an LRU's upkeep would double its cost. */
-function cached(compute: KeyJudge): KeyJudge {
-  const verdicts = new Map<string, Verdict>();
+export function cached<T>(compute: (key: string) => T): (key: string) => T {
+  const verdicts = new Map<string, T>();
   return (key) => {
     let verdict = verdicts.get(key);
     if (verdict !== undefined) return verdict;
@@ -70,11 +94,20 @@ export const defaultJudge = cached(judge);
 
 export const isSecret = (verdict: Verdict): boolean => verdict === 'ends_secret' || verdict === 'secret';
 
+const PATH = /^['"]?(?:~|[A-Za-z]:\\|\/[\p{L}\d .@~+_/\\-]*['"…]?$)/u;
+
+/** Whether a value is a secret, under a key that may need the value to tell. */
+export function hidesValue(verdict: Verdict, value: unknown): boolean {
+  if (verdict === 'directory') return typeof value !== 'string' || !PATH.test(value);
+  if (verdict !== 'key') return isSecret(verdict);
+  const text = typeof value === 'string' ? value.replace(/^'|'$/g, '') : '';
+  return isRandom(text) && /[^\W_]{16}/.test(text);
+}
+
 export const isSecretName = (key: string): boolean => defaultJudge(key) === 'ends_secret';
 
 /** A project's words match anywhere in a key, whatever its case and separators. */
 export function createJudge(words: string[], safeFields: string[], removeIps: boolean, defaults: boolean): KeyJudge {
-  if (defaults && !removeIps && words.length + safeFields.length === 0) return defaultJudge;
   const squeeze = (key: string): string => wordsOf(key).replaceAll('_', '');
   const safe = new Set(safeFields.map((field) => field.toLowerCase()));
   const extra = words.map(squeeze).filter(Boolean);
@@ -84,7 +117,8 @@ export function createJudge(words: string[], safeFields: string[], removeIps: bo
     if (extra.some((word) => squeezed.endsWith(word)) || (removeIps && ADDRESS.test(wordsOf(key))))
       return 'ends_secret';
     const verdict = judge(key);
-    if (isSecret(verdict)) return defaults ? verdict : 'plain';
+    if (!defaults) return verdict === 'id' ? verdict : 'plain';
+    if (isSecret(verdict)) return verdict;
     return extra.some((word) => squeezed.includes(word)) ? 'secret' : verdict;
   });
 }

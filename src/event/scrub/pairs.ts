@@ -1,131 +1,116 @@
-import { isSecret, type KeyJudge } from './keys.ts';
-import { isWord, MASK } from './patterns.ts';
+import { assignedValue } from './assignments.ts';
+import { isSecret, type Key, type KeyJudge } from './keys.ts';
+import { elementValue, labelledValue } from './markup.ts';
+import { isFieldName, startsCause } from './prose.ts';
+import { type Finder, matchAt, type Span, scan, skip, testAt } from './spans.ts';
+import { addValue, isNoValue, isQuoted, quotedSpan, valueSpan } from './values.ts';
 
 const NAME = String.raw`[\p{L}\d_.%[\]-]`;
-const NAME_START = String.raw`(?<![\p{L}\d_.%[-])(?!\]|\[Filtered\])`;
-/** A key and what parts it from its value. Each form captures the key in a group of its own. */
-const KEY = new RegExp(
-  [
-    // "key": and 'key' => in JSON and reprs, also inside another string, where the quotes are escaped
-    String.raw`["']((?:${NAME}| ){1,80})\\{0,7}["']\]?\s{0,8}(?:=>|[:=])\s{0,40}`,
-    // ('key', 'value')
-    String.raw`[[(]b?\\{0,7}["'](${NAME}{1,80})\\{0,7}["'], ?(?=[bu]?\\{0,7}["'])`,
-    // key=value and key => value
-    `${NAME_START}(?!name=")(${NAME}{1,80})(?: {0,8}=> {0,8}| {1,8}= {1,8}|=(?!=))`,
-    // key: value
-    `${NAME_START}(?<!/)(${NAME}{1,80}):(?![:/]) {0,8}`,
-    // --key value
-    String.raw`(?<!\S)--([\w-]{1,80}) (?!-)`,
-    // '--key', 'value' in a list of arguments
-    String.raw`["']--([\w-]{1,80})\\{0,7}["'],\s{0,40}(?=[bu]?\\{0,7}["'][^-])`,
-    // <key>value
-    String.raw`<([\w:-]{1,80})>(?=[^<]{1,1024}(?:<\/|…))`,
-    // a field of a multipart form
-    String.raw`\bname="(${NAME}{1,80})"(?:\r?\n|\\r\\n){2}`,
-  ].join('|'),
-  'gu',
+const MAX_NAME = 80;
+const NAME_BEFORE = new RegExp(String.raw`(?<=((?:(?!\[Filtered\])${NAME}){0,${MAX_NAME}}))`, 'uy');
+const NAME_AFTER = new RegExp(`(?:(?!->)${NAME})*`, 'uy');
+/** The rest of a key of several words: all of it in quotes, or else one word before or after. */
+const QUOTED_WORDS = new RegExp(
+  String.raw`(?<=(["'])((?:${NAME}| ){1,80}))((?:${NAME}| ){0,80})(?=\\{0,7}\1\]?\s{0,8}[:=])`,
+  'uy',
 );
-const FORMS = ['quoted', 'tuple', 'equals', 'colon', 'option', 'argument', 'element', 'part'] as const;
-type Form = (typeof FORMS)[number];
+const WORD_BEFORE = /(?<=(\b[A-Za-z]{1,20} ))/y;
+const WORD_AFTER = / \p{L}{1,20}(?= ?[:=])/uy;
 
-const OPEN_QUOTE = /[bur]?(\\{0,7})(["'`])/y;
-/** What stands where a value would: nothing, a flag, a placeholder of a template or query, or an earlier mask. */
-const NO_VALUE =
-  /\[Filtered\]|\[Filte?r?e?d?…|(?:null|None|nil|undefined|[Tt]rue|[Ff]alse|%(?:\(\w+\))?[sdrv@]|\{[@$]?\w*\}|\$\d|\?)(?=\.?(?:$|[\s,;)\]}"'&#<\\]))/y;
-/** The name of a type around a string: `Some("x")`, `SecretStr(value='x')`, `[]string{"x"}`. */
-const WRAPPER =
-  /(?:[A-Z]\w{0,80} (?=\{ )|(?:\[\]|&)?[\w.:]{1,80})(?=[({[] ?(?:\w{1,40} ?[({[=:] ?){0,3}[bur]?\\{0,7}["'])/y;
-const QUERY_VALUE = /[^\s&#"'<>]*/y;
-const BARE_VALUE =
-  /(?:(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) )?(?:[^\s&"'<>,;]|[,;&](?![\s"']|$|[\w .-]{1,40}[=:]))*/iy;
-const LINE = /[^\r\n"']*/y;
-const ELEMENT_TEXT = /[^<]*/y;
-/** These are secrets in a URL, though not as names in general. */
-const URL_SECRET = /^(?:key|code|sid|session|sig|(?:[\w-]*[_-])?signature)$/i;
-const MIN_URL_SECRET = 12;
-/** Words that also come before a colon in ordinary error messages. */
-const PROSE_KEY = /(?:tokens?|auth\w*|credentials?|cookies?|jwt|csrf|bearer|pass|card)$/i;
+const QUOTE = String.raw`\\{0,7}["']`;
+const LIST_GAP = new RegExp(String.raw`(?: ?[:=] ?)?${QUOTE},\s{0,40}(?=[bu]?${QUOTE})`, 'y');
+const OPENS_LIST = new RegExp(String.raw`(?<=[[(]\s{0,40}b?${QUOTE})`, 'y');
+const ENDS_KEY = new RegExp(`${QUOTE} ?(?::|=>)`, 'y');
+const IN_QUOTES = /(?<=["'])/y;
+const SERIALIZED = /(?:\\{0,7}";|\|)(?:s:\d{1,9}:\\{0,7}"|[id]:)/y;
+const SERIALIZED_VALUE = /(?<=").*?(?=\\{0,7}";(?:[a-zA-Z][:;]|\w{1,80}\||[}\s"'\\…]|$)|$)|[\d.-]*/sy;
+const PART = /(?<=\bname=\\?"[^"]{1,80})\\?"(?:(?:\r?\n|\\r\\n)Content-[^\r\n\\]{1,100}){0,3}(?:\r?\n|\\r\\n){2}/y;
+const LINE = /(?:(?!\\r\\n)[^\r\n])*/y;
+const SPACE = /[ \t]{1,8}(?!-)/y;
+const ARGUMENT = /(?:[^\s"']|["'](?=\w))*/y;
+const BEFORE_LITERAL = /\s{1,8}(?:(?:is|was|to|LIKE|like) )?|\( ?/y;
+/** Has a letter and a digit, and is not the name of a hash or an encoding. */
+const MIXED = /(?!sha|md5|base\d|argon|pbkdf|utf)(?=[^\s"']{0,40}\d)(?=[^\s"']{0,40}[a-z])[a-z\d][^\s"'=:/(]{5}/iy;
 
-/** Some part of every form of `KEY`, and of the names in `URL_SECRET`, for cheap first tests of a text. */
-export const SEPARATOR_HINTS = `[=:>]|--|["'],`;
-export const URL_SECRET_HINTS = 'code=|sid=|sig';
+/** `--password x` */
+function optionValue(text: string, { name, start, end, verdict }: Key): Span | undefined {
+  if (verdict !== 'ends_secret' || !/^--?(?!no-|ask-|skip-)\w/.test(name) || text[start - 1] === '=') return undefined;
+  const at = skip(SPACE, text, end);
+  return at === end || isNoValue(text, at) || startsCause(text, at) ? undefined : valueSpan(text, at, ARGUMENT);
+}
 
-/** Masks the values of secret keys in queries, forms, headers, JSON, XML and reprs, whole or cut off. */
-export function maskPairs(text: string, judge: KeyJudge): string {
-  let result = '';
-  let copied = 0;
-  KEY.lastIndex = 0;
-  for (let match = KEY.exec(text); match; match = KEY.exec(text)) {
-    let group = 1;
-    while (match[group] === undefined) group++;
-    const key = String(match[group]).replace(/%[\da-f]{2}/gi, '_');
-    const form = FORMS[group - 1] ?? 'equals';
-    const verdict = judge(key);
-    const inUrl = form === 'equals' && (match.index === 0 || '?&#'.includes(text.charAt(match.index - 1)));
-    const secret = form === 'colon' ? verdict === 'ends_secret' : isSecret(verdict);
-    if (!secret && !(inUrl && verdict !== 'safe' && URL_SECRET.test(key))) continue;
+/** `('password', 'x')`, and `'--password', 'x'` or `'X-Api-Key', 'x'` anywhere in a list. */
+function listedValue(text: string, { name, start, end, verdict }: Key): Span | undefined {
+  const at = skip(LIST_GAP, text, end);
+  if (at === end) return undefined;
+  const isLabel = verdict === 'ends_secret' && (/-|^[A-Z]/.test(name) || /[:=]/.test(text.slice(end, at)));
+  if (!(isLabel ? testAt(IN_QUOTES, text, start) : testAt(OPENS_LIST, text, start))) return undefined;
+  const span = quotedSpan(text, at);
+  if (!span || testAt(ENDS_KEY, text, span[1])) return undefined;
+  const value = text.slice(span[0], span[1]);
+  return isFieldName(value) || (name[0] === '-' && /^--?[a-z-]+$/.test(value)) ? undefined : span;
+}
 
-    const valueAt = KEY.lastIndex;
-    if (matchAt(NO_VALUE, text, valueAt)) continue;
-    const [start, end] = valueSpan(text, valueAt, bareValue(form, key, inUrl && match.index > 0));
-    if (start === end || matchAt(NO_VALUE, text, start)?.[0].length === end - start) continue;
-    if (!secret && end - start < MIN_URL_SECRET) continue;
-    if (form === 'colon' && start === valueAt && isProse(key, text.slice(start, end))) continue;
-    // An unquoted value of a quoted key gets quotes, so that JSON stays JSON.
-    const quote = form === 'quoted' && start === valueAt && text[match.index - 1] !== '\\' ? text[match.index] : '';
-    result += `${text.slice(copied, start)}${quote}${MASK}${quote}`;
-    copied = end;
-    KEY.lastIndex = end;
+/** PHP's `s:8:"password";s:1:"x";`, and a field of a multipart form. */
+function framedValue(text: string, { end }: Key): Span | undefined {
+  const serialized = skip(SERIALIZED, text, end);
+  if (serialized > end) return [serialized, skip(SERIALIZED_VALUE, text, serialized)];
+  const part = skip(PART, text, end);
+  return part > end ? [part, skip(LINE, text, part)] : undefined;
+}
+
+/** `PASSWORD 'x'`, `setPassword("x")` and `my password is x1y2z3`, but not `secret "db" not found`. */
+function adjacentValue(text: string, { name, end, verdict }: Key): Span | undefined {
+  const at = skip(BEFORE_LITERAL, text, end);
+  if (at === end || verdict !== 'ends_secret' || name.endsWith('.')) return undefined;
+  const isPassword = /(?:pass_?(?:word|phrase)|passwd|pwd|requirepass)$/i.test(name);
+  if (!isQuoted(text, at)) {
+    return isPassword && text[end] !== '(' && testAt(MIXED, text, at) ? valueSpan(text, at) : undefined;
   }
-  return copied === 0 ? text : result + text.slice(copied);
+  const isKeyword = text[end] !== '(' && /^[A-Z_]*(?:SECRET|KEY|_TOKEN)$/.test(name);
+  // A quote before a space or a comma closes the string that the key is in.
+  return (isPassword || isKeyword) && !/^["'](?:[\s,;:)}\]]|$)/.test(text.slice(at, at + 2))
+    ? quotedSpan(text, at)
+    : undefined;
 }
 
-function bareValue(form: Form, key: string, inQuery: boolean): RegExp {
-  if (form === 'element') return ELEMENT_TEXT;
-  if (form === 'part' || (form === 'colon' && /^(?:set-)?cookie$/i.test(key))) return LINE;
-  return inQuery ? QUERY_VALUE : BARE_VALUE;
+const FORMS = [optionValue, listedValue, framedValue, adjacentValue];
+
+function keyAt(text: string, start: number, end: number, judge: KeyJudge): Key {
+  const name = text.slice(start, end);
+  return { name, start, end, verdict: judge(name.includes('%') ? name.replace(/%[\da-f]{2}/gi, '_') : name) };
 }
 
-const isProse = (key: string, value: string): boolean =>
-  PROSE_KEY.test(key) && (value.length < 6 || (value.includes(' ') ? /^[a-z ]+$/.test(value) : isWord(value)));
-
-function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
-  sticky.lastIndex = at;
-  return sticky.exec(text);
+/** `"Card number"`, `API key` or `session id`. */
+function longerKey(text: string, { name, start, end }: Key, judge: KeyJudge): Key | undefined {
+  if (text[start - 1] !== ' ' && text[end] !== ' ') return undefined;
+  const quoted = matchAt(QUOTED_WORDS, text, end);
+  if (quoted) return keyAt(text, end - String(quoted[2]).length, end + String(quoted[3]).length, judge);
+  const from = /^keys?$/i.test(name) ? start - (matchAt(WORD_BEFORE, text, start)?.[1]?.length ?? 0) : start;
+  const to = skip(WORD_AFTER, text, end);
+  const key = to - from > name.length ? keyAt(text, from, to, judge) : undefined;
+  return key?.verdict === 'ends_secret' ? key : undefined;
 }
 
-function valueSpan(text: string, at: number, bare: RegExp): [start: number, end: number] {
-  const open = matchAt(OPEN_QUOTE, text, at);
-  if (open) {
-    const start = at + open[0].length;
-    return [start, closingQuote(text, start, String(open[2]), String(open[1]).length)];
-  }
-  if (bare === BARE_VALUE) {
-    const bracketAt = at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0);
-    if (/[[{(]/.test(text.charAt(bracketAt))) return [at, closingBracket(text, bracketAt)];
-  }
-  let end = at + (matchAt(bare, text, at)?.[0].length ?? 0);
-  while (end > at && ')]}\\'.includes(text.charAt(end - 1)) && !text.endsWith(MASK, end)) end--;
-  return [at, end];
+function valueOfKey(text: string, key: Key, judge: KeyJudge): Span | undefined {
+  if (key.verdict === 'safe') return undefined;
+  const longer = longerKey(text, key, judge);
+  if (longer?.verdict === 'safe') return undefined;
+  let span = longer && assignedValue(text, longer);
+  if (!isSecret(key.verdict)) return span ?? assignedValue(text, key);
+  span ??= elementValue(text, key) ?? assignedValue(text, key);
+  for (const form of FORMS) span ??= form(text, key);
+  return span ?? labelledValue(text, key);
 }
 
-/** `escapes` counts the backslashes before the opening quote: 0, or 1, 3 or 7 for a string inside strings. */
-function closingQuote(text: string, start: number, quote: string, escapes: number): number {
-  for (let at = text.indexOf(quote, start); at !== -1; at = text.indexOf(quote, at + 1)) {
-    let slashes = 0;
-    while (text[at - 1 - slashes] === '\\') slashes++;
-    if (slashes % (2 * escapes + 2) === escapes) return at - escapes;
-  }
-  return text.length;
-}
-
-function closingBracket(text: string, start: number): number {
-  let depth = 0;
-  for (let at = start; at < text.length; at++) {
-    const char = text.charAt(at);
-    if ('"\''.includes(char) && text[at - 1] !== '\\') at = closingQuote(text, at + 1, char, 0);
-    else if ('[{('.includes(char)) depth++;
-    else if (']})'.includes(char) && --depth === 0) return at + 1;
-  }
-  return text.length;
-}
+/** Finds the values of secret keys, whole or cut off. `hints` is global, and matches some part of every such key. */
+export const pairFinder =
+  (hints: RegExp): Finder =>
+  (text, spans, judge) =>
+    scan(hints, text, ({ index }, hintEnd) => {
+      const end = skip(NAME_AFTER, text, hintEnd);
+      const before = (matchAt(NAME_BEFORE, text, index)?.[1] ?? '').replace(/^Filtered\]/, '');
+      const key = keyAt(text, Math.max(index - before.length, end - MAX_NAME), end, judge);
+      const span = valueOfKey(text, key, judge);
+      return span ? Math.max(end, addValue(text, spans, span)) : end;
+    });

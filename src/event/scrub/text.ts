@@ -1,48 +1,61 @@
-import querystring from 'node:querystring';
+import { URL_SECRET_HINTS } from './assignments.ts';
+import { COMMAND_HINTS, findInCommands } from './commands.ts';
+import { ESCAPE_HINTS, findEscaped } from './escapes.ts';
+import { compileHints } from './hints.ts';
 import { defaultJudge, type KeyJudge, SECRET_HINTS } from './keys.ts';
-import { maskPairs, SEPARATOR_HINTS, URL_SECRET_HINTS } from './pairs.ts';
-import { MASK, maskPatterns, PATTERN_HINTS } from './patterns.ts';
+import { findNumbers, NUMBER_HINTS } from './numbers.ts';
+import { pairFinder } from './pairs.ts';
+import { type Finder, maskSpans, type Span } from './spans.ts';
+import { findInSql, SQL_HINTS } from './sql.ts';
+import { findPemKeys, findSchemeTokens, findVendorTokens, SCHEME_HINTS, TOKEN_HINTS } from './tokens.ts';
+import { findUrlLogins, findWebhooks, LOGIN_HINTS, WEBHOOK_HINTS } from './urls.ts';
 
 export type TextScrubber = (text: string) => string;
 
-/** `pwd=x` */
-const SHORTEST_PAIR = 5;
-/** An SSN. In a shorter text, only a pair can be a secret. */
-const SHORTEST_PATTERN = 11;
+/** `pw=x` */
+const SHORTEST_SECRET = 4;
 /** A URL inside a URL inside a URL. */
 const MAX_DECODINGS = 2;
-const QUERY_VALUE = /(?<==)[^\s&#"'=]+/g;
-const PATTERN_HINT = new RegExp(PATTERN_HINTS, 'i');
-const ANY_HINT = new RegExp(`${SEPARATOR_HINTS}|${PATTERN_HINTS}`, 'i');
+const KEY_HINTS = [...SECRET_HINTS, ...URL_SECRET_HINTS];
+
+/** A finder runs only on a text that has one of its hints. */
+const FINDERS: [hints: string[], find: Finder][] = [
+  [TOKEN_HINTS, findVendorTokens],
+  [SCHEME_HINTS, findSchemeTokens],
+  [['-----begin'], findPemKeys],
+  [LOGIN_HINTS, findUrlLogins],
+  [WEBHOOK_HINTS, findWebhooks],
+  [NUMBER_HINTS, findNumbers],
+  [COMMAND_HINTS, findInCommands],
+  [SQL_HINTS, findInSql],
+];
+const hintsIn = compileHints([...FINDERS.map(([hints]) => hints), KEY_HINTS, ESCAPE_HINTS]);
+const HAS_KEY = 1 << FINDERS.length;
+const HAS_ESCAPE = HAS_KEY << 1;
+/** A name or a path has none of these, so there is no pair in it. */
+const SEPARATOR = /[\s=:：>"'|]/;
 
 export function createTextScrubber(judge: KeyJudge, words: string[]): TextScrubber {
   const wordHints = words.flatMap((word) => /\p{Lu}?[\p{Ll}\p{Lo}]+|[\p{L}\p{N}]/u.exec(word)?.[0] ?? []);
-  const pairHint = new RegExp([SECRET_HINTS, URL_SECRET_HINTS, ...wordHints].join('|'), 'i');
+  const wordHint = wordHints.length > 0 ? new RegExp(wordHints.join('|'), 'i') : undefined;
+  const findPairs = pairFinder(new RegExp([...KEY_HINTS, ...wordHints].join('|'), 'gi'));
+  const hintsOf = (text: string): number => hintsIn(text) | (wordHint?.test(text) ? HAS_KEY : 0);
 
-  function scrub(text: string, decodings: number): string {
-    let masked = PATTERN_HINT.test(text) ? maskPatterns(text) : text;
-    if (pairHint.test(masked)) masked = maskPairs(masked, judge);
-    if (decodings === MAX_DECODINGS || !/[%+]/.test(masked)) return masked;
-    return masked.replace(QUERY_VALUE, (encoded) => {
-      const decoded = querystring.unescape(encoded.replaceAll('+', ' '));
-      const clean = decoded === encoded ? decoded : scrub(decoded, decodings + 1);
-      return clean === decoded ? encoded : clean.split(MASK).map(encode).join(MASK);
-    });
+  function find(text: string, hints: number, decodings: number): Span[] {
+    const spans: Span[] = [];
+    if (hints & HAS_KEY && SEPARATOR.test(text)) findPairs(text, spans, judge);
+    for (let bit = 0; bit < FINDERS.length; bit++) if (hints & (1 << bit)) FINDERS[bit]?.[1](text, spans, judge);
+    if (hints & HAS_ESCAPE && decodings < MAX_DECODINGS) {
+      findEscaped(text, spans, (decoded) => find(decoded, hintsOf(decoded), decodings + 1));
+    }
+    return spans;
   }
 
   return (text) => {
-    const suspect =
-      text.length < SHORTEST_PATTERN ? text.length >= SHORTEST_PAIR && hasSeparator(text) : ANY_HINT.test(text);
-    return suspect ? scrub(text, 0) : text;
+    const hints = text.length < SHORTEST_SECRET ? 0 : hintsOf(text);
+    return hints === 0 ? text : maskSpans(text, find(text, hints, 0));
   };
 }
-
-function hasSeparator(text: string): boolean {
-  for (let at = 0; at < text.length; at++) if (text[at] === '=' || text[at] === ':') return true;
-  return false;
-}
-
-const encode = (text: string): string => encodeURIComponent(text.toWellFormed());
 
 /** Masks secrets in a text by the default rules. */
 export const scrubDefaultText = createTextScrubber(defaultJudge, []);

@@ -34,6 +34,8 @@ interface Source {
 const MIB = 1024 * 1024;
 const CONTEXT_LINES = 5;
 const MAX_LINE = 200;
+/** The scrubber knows a token by its start, so the rest of one that was cut must go. */
+const CUT_TOKEN = /^[\w.+/=-]{12,99}/;
 const MAX_NAME = 256;
 const MAX_PATH = 1024;
 const READ_WITHIN_MS = 15 * SECOND;
@@ -75,7 +77,7 @@ function contextOf(lines: string[], { line, column }: Position): Frame {
   const from = own.length > MAX_LINE && column > MAX_LINE / 2 ? column - MAX_LINE / 2 : 0;
   return {
     pre_context: around(Math.max(line - 1 - CONTEXT_LINES, 0), line - 1),
-    context_line: text(from > 0 ? `…${own.slice(from, from + MAX_LINE)}` : own, MAX_LINE),
+    context_line: text(from > 0 ? `…${own.slice(from, from + MAX_LINE).replace(CUT_TOKEN, '')}` : own, MAX_LINE),
     post_context: around(line, line + CONTEXT_LINES),
   };
 }

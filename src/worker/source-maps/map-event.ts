@@ -1,4 +1,5 @@
 import { getOrAdd, groupBy } from '../../base/collections.ts';
+import { scrubSource } from '../../event/scrub/source.ts';
 import { stackOwners } from '../../event/stacks.ts';
 import type { EventError, Frame, SentryEvent, StackOwner } from '../../event/types.ts';
 import { familyOf, isSourceMapped } from '../../grouping/family.ts';
@@ -41,7 +42,7 @@ async function mapScript(
   found: FoundScript,
   frames: Frame[],
   mapped: Map<Frame, Frame>,
-  { locate }: Mapper,
+  { locate, settings }: Mapper,
 ): Promise<EventError | undefined> {
   const { url, script, map } = found;
   if (!map) return frames[0] && missingMap(found, frames[0]);
@@ -53,6 +54,7 @@ async function mapScript(
   for (const [index, frame] of frames.entries()) {
     const original = answer.originals[index];
     const { module, pre_context, context_line, post_context, ...lasting } = frame;
+    if (original && settings.scrub) scrubSource(original);
     if (original) mapped.set(frame, { ...lasting, ...original, data: { ...frame.data, sourcemap: map.url } });
   }
   const lost = frames.find((frame) => !mapped.has(frame));

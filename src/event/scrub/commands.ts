@@ -1,0 +1,89 @@
+import { startsCause } from './prose.ts';
+import { type Span, scan, skip, testAt } from './spans.ts';
+import { addValue, isNoValue, valueSpan } from './values.ts';
+
+interface Program {
+  /** How its name starts. */
+  names: string[];
+  /** Sticky. Matches the option that takes the password. */
+  option: RegExp;
+  /** What parts the user from the password, where the option takes both. */
+  separator?: string;
+}
+
+const PROGRAMS: Program[] = [
+  // After `-p` and a space, these ask for the password.
+  { names: ['mysql', 'mariadb', '7z', 'unrar'], option: /-p(?=[^\s"',]|["'][^\s,\]])(?!rint\b|erm\b|ath\b)/y },
+  { names: ['sshpass', 'mongo', 'cqlsh', 'login'], option: /-p/y },
+  { names: ['redis-cli', 'valkey-cli'], option: /-a/y },
+  { names: ['sqlcmd', 'bcp', 'isql', 'osql', 'mosquitto_', 'ipmitool', 'zip', 'unzip'], option: /-P/y },
+  { names: ['ldap'], option: /-w/y },
+  { names: ['openssl'], option: /-k\b/y },
+  { names: ['ssh-keygen'], option: /-[NP]/y },
+  { names: ['curl'], option: /--(?:proxy-)?user\b|-[sSLfkvi]{0,6}[uU]/y, separator: ':' },
+  { names: ['smbclient', 'rpcclient'], option: /--user\b|-U/y, separator: '%' },
+];
+
+export const COMMAND_HINTS = PROGRAMS.flatMap(({ names }) => names.map((name) => name.replace(/\d/g, '0')));
+
+const NAME = String.raw`(?<![\w.-])(${PROGRAMS.flatMap(({ names }) => names).join('|')})[a-z-]{0,12}(?:\.exe)?`;
+const PROGRAM = new RegExp(`${NAME}$`);
+/** A program, an option, or the end of a command. */
+const PART = new RegExp(String.raw`${NAME}(?=[\s"'\\])|(?<=[\s"'])-|(?<![\\,]\r?)\n|&&| \| `, 'g');
+/** Between an option and its value, in a shell or in a printed list of arguments. */
+const GAP = /\\{0,7}["'],\s{0,40}|[ \t]{1,8}(?!-)|=/y;
+const ARGUMENT = /(?:[^\s"']|["'](?=\w))*/y;
+const PORTS = /^\d+:\d+$/;
+
+const programNamed = (name: string | undefined): Program | undefined =>
+  name === undefined ? undefined : PROGRAMS.find(({ names }) => names.includes(name));
+
+/** Where the password starts in the value of an option, or -1. */
+function passwordStart({ separator }: Program, value: string): number {
+  if (!separator) return PORTS.test(value) ? -1 : 0;
+  return value.includes(separator) ? value.indexOf(separator) + 1 : -1;
+}
+
+/** Takes the program that has this option off the list: a later `-p`, as in `sshpass -p x ssh -p 22`, is another's. */
+function claimOption(running: Set<Program>, text: string, at: number): [Program, end: number] | undefined {
+  for (const program of running) {
+    if (!testAt(program.option, text, at)) continue;
+    if (!program.separator) running.delete(program);
+    return [program, program.option.lastIndex];
+  }
+  return undefined;
+}
+
+/** Finds the passwords of short options, which mean one only to certain programs. */
+export function findInCommands(text: string, spans: Span[]): void {
+  const running = new Set<Program>();
+  scan(PART, text, ({ 0: part, 1: name, index }) => {
+    const named = programNamed(name);
+    if (named) return running.add(named);
+    if (part !== '-') return running.clear();
+    const [program, optionEnd = 0] = claimOption(running, text, index) ?? [];
+    const at = skip(GAP, text, optionEnd);
+    if (!program || isNoValue(text, at) || (!program.separator && startsCause(text, at))) return undefined;
+    const [start, end] = valueSpan(text, at, ARGUMENT);
+    const offset = passwordStart(program, text.slice(start, end));
+    return offset === -1 ? end : addValue(text, spans, [start + offset, end]);
+  });
+}
+
+/** The same for a list of arguments: where the password starts, by the index of the argument. */
+export function findInArguments(args: readonly unknown[]): Map<number, number> {
+  const running = new Set<Program>();
+  const found = new Map<number, number>();
+  for (const [index, arg] of args.entries()) {
+    if (typeof arg !== 'string') continue;
+    const named = arg[0] === '-' ? undefined : programNamed(PROGRAM.exec(arg)?.[1]);
+    if (named) running.add(named);
+    const [program, optionEnd = 0] = claimOption(running, arg, 0) ?? [];
+    if (!program) continue;
+    const [place, from] = optionEnd < arg.length ? [index, optionEnd] : [index + 1, 0];
+    const value = args[place];
+    const offset = typeof value === 'string' ? passwordStart(program, value.slice(from)) : -1;
+    if (offset !== -1) found.set(place, from + offset);
+  }
+  return found;
+}

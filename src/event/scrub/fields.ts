@@ -1,0 +1,147 @@
+import type * as Event from '../types.ts';
+import type { Json, JsonObject } from '../types.ts';
+import { type DataScrubber, type EntryRule, mask } from './data.ts';
+import { isSecret } from './keys.ts';
+import { scrubConsoleCall, scrubLogEntry } from './messages.ts';
+import { scrubSourceLine, scrubSourceLines } from './source.ts';
+import { MASK } from './spans.ts';
+
+/** Returns a field without its secrets. Lists and objects are changed in place. */
+type Rule<T> = (value: T, data: DataScrubber) => T;
+
+const SESSION_COOKIE = /sess|sid$|^sid|remember|logged_?in|login|identity|^\.aspnet|^\.aspx|^__(?:host|secure)-/i;
+const VERSION = /^(?:[v^~<>= ]{0,3}\d{1,8}(?:\.[\w+-]{1,60}){1,6}|\d{1,8}|dev-[\w./-]+|\(devel\)|\*|latest|unknown)$/;
+/** `shop-auth:3f9c1b7` and `auth:jwt` are names, although they read as a key and its value. */
+const QUALIFIED_NAME = /^[\w./@-]*auth(?::[\w.-]+)+$/i;
+
+/**
+ * Scans every field of an object as free-form data, except those that have a rule of their own. The names of these
+ * fields are the protocol's, so they are not judged as keys.
+ */
+function fields<T extends object>(rules: { [Name in keyof T]?: Rule<NonNullable<T[Name]>> }): Rule<T> {
+  const ruleOf = new Map(Object.entries(rules)) as Map<string, Rule<Json>>;
+  return (owner, data) => {
+    const object = owner as JsonObject;
+    for (const name in object) {
+      const value = object[name];
+      if (typeof value !== 'string' && typeof value !== 'object') continue;
+      const rule = ruleOf.get(name);
+      const clean = rule ? rule(value, data) : data.value(value);
+      if (clean !== value) object[name] = clean;
+    }
+    return owner;
+  };
+}
+
+const each =
+  <T>(rule: Rule<T>): Rule<T[]> =>
+  (items, data) => {
+    for (let index = 0; index < items.length; index++) items[index] = rule(items[index] as T, data);
+    return items;
+  };
+const values = <T>(rule: Rule<T>): Rule<{ values: T[] }> => fields({ values: each(rule) });
+const entries =
+  <T extends JsonObject>(rule: EntryRule): Rule<T> =>
+  (object, data) =>
+    data.object(object, rule) as T;
+
+const exempt = <T>(value: T): T => value;
+const text: Rule<string> = (value, data) => data.text(value);
+const id: Rule<string> = (value, data) => String(data.entry(value, 'id'));
+const name: Rule<string> = (value, data) => {
+  const clean = data.text(value);
+  return clean === value || QUALIFIED_NAME.test(value) ? value : id(value, data);
+};
+/** The removal of addresses leaves code alone, where they are versions or the hosts of scripts. */
+const code: Rule<string> = (value, data) => data.secrets(value);
+const sourceLines: Rule<string[]> = (lines, data) => (data.masksSecrets ? scrubSourceLines(lines) : lines);
+
+const frame = fields<Event.Frame>({
+  abs_path: code,
+  filename: code,
+  module: code,
+  package: code,
+  pre_context: sourceLines,
+  context_line: (line, data) => (data.masksSecrets ? scrubSourceLine(line) : line),
+  post_context: sourceLines,
+});
+const stacktrace = fields<Event.Stacktrace>({
+  frames: each(frame),
+  registers: entries((value, verdict, data) => data.entry(value, verdict === 'plain' ? 'id' : verdict)),
+});
+const stacks = { stacktrace, raw_stacktrace: stacktrace };
+
+const exceptionFields = fields<Event.Exception>({ ...stacks, thread_id: id, mechanism: fields({}) });
+/** A title joins type and value by a colon, and normalization may have split them at one. */
+const exception: Rule<Event.Exception> = (sent, data) => {
+  const { type, value } = sent;
+  if (type && value && /^[a-z_]+$/.test(type) && data.namesSecret(type)) {
+    sent.value = data.text(`${type}: ${value}`).slice(type.length + 2);
+  }
+  return exceptionFields(sent, data);
+};
+
+const breadcrumbFields = fields<Event.Breadcrumb>({});
+const breadcrumb: Rule<Event.Breadcrumb> = (crumb, data) => {
+  if (crumb.message && crumb.data) crumb.message = scrubConsoleCall(crumb.message, crumb.data, data);
+  return breadcrumbFields(crumb, data);
+};
+
+const request = fields<Event.HttpRequest>({
+  // With its question mark, the first pair is read as part of a URL like the others.
+  query_string: (query, data) => data.text(`?${query}`).slice(1),
+  fragment: (fragment, data) => data.text(`#${fragment}`).slice(1),
+  cookies(cookies, data) {
+    for (const key in cookies) {
+      if (data.masksSecrets && SESSION_COOKIE.test(key) && data.judge(key) !== 'safe') cookies[key] = MASK;
+    }
+    return data.object(cookies) as typeof cookies;
+  },
+  data(body, data) {
+    // No form has a field for the shell's directory.
+    const form = body as JsonObject;
+    if (form.PWD !== undefined && data.judge('PWD') === 'directory') form.PWD = mask(form.PWD);
+    return data.value(body) ?? body;
+  },
+});
+
+const eventFields = fields<Event.SentryEvent>({
+  // Normalization allows these only values that hold no text of the sender's.
+  event_id: exempt,
+  level: exempt,
+  platform: exempt,
+
+  ...stacks,
+  exception: values(exception),
+  threads: values(fields<Event.Thread>({ ...stacks, id })),
+  template: frame,
+  breadcrumbs: values(breadcrumb),
+  request,
+  logentry: scrubLogEntry,
+  fingerprint: each(text),
+  errors: each(fields({})),
+  checksum: id,
+  release: (value, data) => (data.secrets(value) === value ? value : name(value, data)),
+  dist: id,
+  logger: name,
+  server_name: name,
+  // Tags are for searching, so `auth_flow` keeps its value and only `auth_token` loses it.
+  tags: entries((value, verdict, data) => data.entry(value, verdict === 'secret' ? 'plain' : verdict)),
+  // Packages have names such as `jsonwebtoken`.
+  modules: entries((value, verdict, data) =>
+    verdict === 'plain' || VERSION.test(String(value)) ? data.secrets(String(value)) : data.entry(value, verdict),
+  ),
+  // A context's name is a heading, such as `auth`. It is the key only of a bare value, which is kept under `value`.
+  contexts: entries((context, verdict, data) => {
+    const object = context as JsonObject;
+    if (isSecret(verdict) && object.value !== undefined) object.value = mask(object.value);
+    return data.object(object);
+  }),
+});
+
+export function scrubFields(event: Event.SentryEvent, data: DataScrubber): void {
+  if (event.logentry) event.logentry.formatted = scrubConsoleCall(event.logentry.formatted, event.extra, data);
+  eventFields(event, data);
+}
+
+export const scrubReportFields = fields<Event.UserReport>({ id: exempt, eventId: exempt });

@@ -1,0 +1,59 @@
+import { isObject } from '../../protocol/json.ts';
+import { formatMessage, placeholderNames } from '../format-message.ts';
+import type { Json, JsonObject, LogEntry } from '../types.ts';
+import { type DataScrubber, mask } from './data.ts';
+import { MASK } from './spans.ts';
+
+/** Past this many, comparing parameters with the message would not be linear. */
+const MAX_COMPARED = 200;
+
+/** A secret masked in the parameters is masked in the formatted text too, and the other way round. */
+export function scrubLogEntry(entry: LogEntry, data: DataScrubber): LogEntry {
+  const { params, message, formatted: sent } = entry;
+  if (message !== undefined) entry.message = data.text(message);
+  entry.formatted = data.text(sent);
+  if (params === undefined) return entry;
+
+  const before = leaves(params);
+  entry.params = data.value(params);
+  if (Array.isArray(params)) {
+    const names = placeholderNames(message ?? '');
+    for (const [index, param] of params.slice(0, MAX_COMPARED).entries()) {
+      const text = typeof param === 'object' ? '' : String(param);
+      const wasMasked = entry.formatted !== sent && occurrences(entry.formatted, text) < occurrences(sent, text);
+      if (wasMasked || data.namesSecret(names[index])) params[index] = mask(param);
+    }
+  }
+  const after = new Set(leaves(entry.params));
+  const gone = before.filter((leaf) => leaf !== '' && !after.has(leaf));
+  if (gone.length === 0) return entry;
+  // Formatting anew also covers a secret that the client escaped or cut.
+  if (entry.message !== undefined) {
+    entry.formatted = data.text(formatMessage(entry.message, entry.params) || entry.message);
+  } else if (gone.length > MAX_COMPARED) entry.formatted = MASK;
+  else entry.formatted = gone.reduce(maskEverywhere, entry.formatted);
+  return entry;
+}
+
+/** The JavaScript SDKs send a console call twice: as `arguments`, and joined by spaces as the message. */
+export function scrubConsoleCall(message: string, fields: JsonObject | undefined, data: DataScrubber): string {
+  const sent = fields?.arguments;
+  if (!Array.isArray(sent) || sent.length < 2 || data.judge('arguments') !== 'plain') return message;
+  const words = sent.slice(0, MAX_COMPARED).map((each) => (typeof each === 'object' ? null : each));
+  const clean = data.value([...words]) as Json[];
+  const gone = words.filter((word, index) => clean[index] === MASK && word !== MASK);
+  return gone.reduce<string>((text, secret) => text.replaceAll(` ${secret}`, ` ${MASK}`), message);
+}
+
+const occurrences = (text: string, part: string): number => (part === '' ? 0 : text.split(part).length - 1);
+
+const maskEverywhere = (text: string, secret: string): string =>
+  text
+    .split(MASK)
+    .map((part) => part.replaceAll(secret, MASK))
+    .join(MASK);
+
+function leaves(value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap(leaves);
+  return isObject(value) ? Object.values(value).flatMap(leaves) : [String(value ?? '')];
+}
