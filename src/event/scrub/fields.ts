@@ -1,5 +1,7 @@
+import { isObject } from '../../protocol/json.ts';
 import type * as Event from '../types.ts';
 import type { Json, JsonObject } from '../types.ts';
+import { isKnownClean, rememberClean } from './clean-frames.ts';
 import { type DataScrubber, type EntryRule, mask } from './data.ts';
 import { isSecret } from './keys.ts';
 import { scrubConsoleCall, scrubLogEntry } from './messages.ts';
@@ -56,7 +58,7 @@ const name: Rule<string> = (value, data) => {
 const code: Rule<string> = (value, data) => data.secrets(value);
 const sourceLines: Rule<string[]> = (lines, data) => (data.masksSecrets ? scrubSourceLines(lines) : lines);
 
-const frame = fields<Event.Frame>({
+const frameFields = fields<Event.Frame>({
   abs_path: code,
   filename: code,
   module: code,
@@ -65,6 +67,18 @@ const frame = fields<Event.Frame>({
   context_line: (line, data) => (data.masksSecrets ? scrubSourceLine(line) : line),
   post_context: sourceLines,
 });
+const frame: Rule<Event.Frame> = (sent, data) => {
+  if (!isKnownClean(sent, data)) {
+    rememberClean(frameFields(sent, data), data);
+    return sent;
+  }
+  const object = sent as JsonObject;
+  for (const name in object) {
+    const value = object[name];
+    if (isObject(value)) data.object(value);
+  }
+  return sent;
+};
 const stacktrace = fields<Event.Stacktrace>({
   frames: each(frame),
   registers: entries((value, verdict, data) => data.entry(value, verdict === 'plain' ? 'id' : verdict)),
