@@ -1,6 +1,6 @@
-import ipaddr from 'ipaddr.js';
 import { UserError } from '../base/errors.ts';
 import { parseFingerprintRules } from '../grouping/rules.ts';
+import * as lists from './lists.ts';
 import { parseDuration, parseRateLimit, parseSwitch, parseWholeNumber, reading } from './values.ts';
 
 /** One definition serves `project set`, the project page and the running server. */
@@ -12,6 +12,8 @@ export interface Setting<T = unknown> {
   /** The default, as it would be typed. */
   initial: string[];
   parse(words: string[]): T;
+  /** For a list whose lines may hold several entries. */
+  syntax?: lists.ListSyntax;
 }
 
 const MAX_LIST_ENTRIES = 500;
@@ -29,24 +31,14 @@ function toggle(section: Setting['section'], initial: 'on' | 'off', help: string
   return { ...value(section, initial, help, parseSwitch), kind: 'switch' };
 }
 
-function list(section: Setting['section'], help: string, check = (word: string): string => word): Setting<string[]> {
-  return { section, kind: 'list', help, initial: [], parse: (words) => words.filter(Boolean).map(check) };
+function list(section: Setting['section'], help: string, syntax: lists.ListSyntax): Setting<string[]> {
+  return { section, kind: 'list', help, initial: [], parse: syntax.read, syntax };
 }
 
 const orOff =
   <T>(parse: (word: string) => T) =>
   (word: string): T | undefined =>
     /^(off|none|0)$/i.test(word) ? undefined : parse(word);
-
-function checkAddress(word: string): string {
-  if (ipaddr.isValid(word) || ipaddr.isValidCIDR(word)) return word;
-  throw new UserError(`"${word}" is not an IP address or a range such as 10.0.0.0/8`);
-}
-
-function checkTagName(word: string): string {
-  if (/^[\w.:-]{1,200}$/.test(word)) return word;
-  throw new UserError(`"${word}" cannot name a tag: use letters, digits and _ . : -`);
-}
 
 export const SETTINGS = {
   'rate-limit': value(
@@ -56,28 +48,39 @@ export const SETTINGS = {
     parseRateLimit,
   ),
   'allowed-origins': {
-    ...list('Limits', 'Sites whose pages may send events: *, example.com, *.example.com or https://example.com:8443'),
+    ...list(
+      'Limits',
+      'Sites whose pages may send events: *, example.com, *.example.com or https://example.com:8443',
+      lists.ORIGINS,
+    ),
     initial: ['*'],
   },
-  'filter-messages': list('Filters', 'Drop events whose message or "Type: value" matches one of these globs'),
-  'filter-releases': list('Filters', 'Drop events whose release matches one of these globs'),
-  'filter-ips': list('Filters', 'Drop events sent from these addresses or CIDR ranges', checkAddress),
-  'filter-csp-sources': list('Filters', 'Drop CSP reports about these sources'),
+  'filter-messages': list(
+    'Filters',
+    'Drop events whose message or "Type: value" matches one of these globs',
+    lists.MESSAGE_GLOBS,
+  ),
+  'filter-releases': list('Filters', 'Drop events whose release matches one of these globs', lists.RELEASE_GLOBS),
+  'filter-ips': list('Filters', 'Drop events sent from these addresses or CIDR ranges', lists.ADDRESSES),
+  'filter-csp-sources': list('Filters', 'Drop CSP reports about these sources', lists.CSP_SOURCES),
   'filter-localhost': toggle('Filters', 'off', 'Drop events from pages and users on localhost'),
   'filter-browser-extensions': toggle('Filters', 'off', 'Drop errors caused by browser extensions'),
   'filter-legacy-browsers': toggle('Filters', 'off', 'Drop events from very old browsers'),
   'filter-web-crawlers': toggle('Filters', 'off', 'Drop events caused by web crawlers'),
   scrub: toggle('Scrubbing', 'on', 'Mask passwords, tokens and card numbers before anything is written'),
-  'scrub-words': list('Scrubbing', 'More field names to mask'),
-  'safe-fields': list('Scrubbing', 'Exact field names never to mask'),
+  'scrub-words': list('Scrubbing', 'More field names to mask', lists.SCRUB_WORDS),
+  'safe-fields': list('Scrubbing', 'Exact field names never to mask', lists.SAFE_FIELDS),
   'scrub-ips': toggle('Scrubbing', 'off', 'Remove IP addresses'),
   'fingerprint-rules': {
-    ...list('Grouping', 'One rule each, such as: error.type:Timeout* -> timeouts'),
+    section: 'Grouping',
+    kind: 'list',
+    help: 'One rule each, such as: error.type:Timeout* -> timeouts',
+    initial: [],
     parse: (lines: string[]) => parseFingerprintRules(lines.join('\n')),
   },
-  'in-app-include': list('Grouping', 'Module or path prefixes that are your own code'),
-  'in-app-exclude': list('Grouping', 'Module or path prefixes that are library code'),
-  'query-tags': list('Grouping', "Parameters of an event's URL that become tags", checkTagName),
+  'in-app-include': list('Grouping', 'Module or path prefixes that are your own code', lists.PREFIXES),
+  'in-app-exclude': list('Grouping', 'Module or path prefixes that are library code', lists.PREFIXES),
+  'query-tags': list('Grouping', "Parameters of an event's URL that become tags", lists.TAG_NAMES),
   'retention-days': value('Retention', '90', 'Days to keep events, or off to keep them for ever', (word) =>
     /^off$/i.test(word) ? undefined : parseWholeNumber(word, 1, 36_500),
   ),
@@ -115,12 +118,19 @@ export function settingNamed(name: string): SettingName {
 /** The words to store for a setting. Throws with the setting's name and the cause if they are no valid value. */
 export function checkSetting(name: SettingName, typed: string[]): string[] {
   const words = typed.map((word) => word.trim());
+  const { syntax }: Setting = SETTINGS[name];
   return reading(name, () => {
-    if (words.length > MAX_LIST_ENTRIES) throw new UserError(`at most ${MAX_LIST_ENTRIES} entries are allowed`);
-    if (words.some((word) => word.length > MAX_ENTRY_LENGTH)) {
+    if (words.some((word) => /[\0\ufffd]/.test(word))) {
+      throw new UserError('it holds NUL bytes or broken characters; save the text as UTF-8');
+    }
+    if (words.join('\n').length > MAX_LIST_ENTRIES * (MAX_ENTRY_LENGTH + 1)) throw new UserError('it is too long');
+    const entries = syntax?.read(words) ?? words;
+    if (entries.length === 0 && words.some(Boolean)) throw new UserError('it holds separators, but no value');
+    if (entries.length > MAX_LIST_ENTRIES) throw new UserError(`at most ${MAX_LIST_ENTRIES} entries are allowed`);
+    if (entries.some((entry) => entry.length > MAX_ENTRY_LENGTH)) {
       throw new UserError(`an entry is longer than ${MAX_ENTRY_LENGTH} characters`);
     }
-    if (words.some((word) => word.includes('\0'))) throw new UserError('it holds NUL bytes; save the text as UTF-8');
+    for (const entry of entries) syntax?.check?.(entry, words);
     SETTINGS[name].parse(words);
     return words.slice(0, words.findLastIndex(Boolean) + 1 || (SETTINGS[name].kind === 'list' ? 0 : 1));
   });
@@ -131,8 +141,9 @@ export function parseSettings(typed: TypedSettings): ProjectSettings {
   return Object.fromEntries(entries) as ProjectSettings;
 }
 
-/** A setting's words for display, with a secret hidden. */
+/** A setting's words for display: a list as it was understood, and a secret hidden. */
 export function shownWords(name: SettingName, typed: TypedSettings): string[] {
   const words = (typed[name] ?? SETTINGS[name].initial).filter(Boolean);
-  return SETTINGS[name].kind === 'secret' ? words.map(() => '(set)') : words;
+  const { kind, syntax }: Setting = SETTINGS[name];
+  return kind === 'secret' ? words.map(() => '(set)') : (syntax?.read(words) ?? words);
 }
