@@ -23,8 +23,8 @@ const IN_PATH = /(?<=[^\s]\/)/y;
 /** These are secrets in a URL, though not as names in general. */
 const URL_SECRET = /^(?:key|code|sid|session|sig|(?:[\w-]*[_-])?signature)$/i;
 const MIN_URL_SECRET = 12;
-/** Enough of a value to tell a path or a generated key. */
-const VALUE_START = /(?:\\{0,7}["'])?([^\s"',;&)}\\]{0,100}(?:(?<=:)\\)?)/y;
+/** Enough of a value to tell a generated key. */
+const VALUE_START = /(?:\\{0,7}["'])?([^\s"',;&)}\\]{0,100})/y;
 
 const PARAMETER = String.raw`[\w-]{1,40}=(?:\\?"[^"\r\n]*"?|[^\s,"']+)`;
 const SCHEME = /[A-Za-z][\w.-]{0,40} {1,8}/y;
@@ -81,8 +81,7 @@ export function assignedValue(text: string, key: Key): Span | undefined {
       const span = valueSpan(text, at, QUERY_VALUE);
       return span[1] - span[0] < MIN_URL_SECRET ? undefined : span;
     }
-    const isField = key.verdict === 'directory' && (inQuery || testAt(AFTER_SEMICOLON, text, key.start));
-    if (!isField && !hidesValue(key.verdict, matchAt(VALUE_START, text, at)?.[1])) return undefined;
+    if (!hidesValue(key.verdict, matchAt(VALUE_START, text, at)?.[1])) return undefined;
   }
   // ODBC puts a password in braces, where it looks like a placeholder.
   if (text[at] === '{' && operator === '=' && (before === ';' || /^pwd$/i.test(key.name))) {

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../types.ts';
 import { findInArguments } from './commands.ts';
-import { cached, hidesValue, isSecret, type KeyJudge, type Verdict } from './keys.ts';
+import { cached, hidesValue, type KeyJudge, type Verdict } from './keys.ts';
 import { isCardNumber } from './numbers.ts';
 import { isEverydayWord, isFieldName } from './prose.ts';
 import { MASK } from './spans.ts';
@@ -66,12 +66,13 @@ export class DataScrubber {
     return isNumeric ? value : this.value(value);
   }
 
-  namesSecret(name: Json | undefined): boolean {
-    return typeof name === 'string' && isSecret(this.#readKey(name).verdict) && KEY_LIKE.test(name);
+  /** Whether a string that stands beside a value is a secret key for it. */
+  namesSecret(name: Json | undefined, value?: Json): boolean {
+    return typeof name === 'string' && hidesValue(this.#readKey(name).verdict, value) && KEY_LIKE.test(name);
   }
 
-  #isSecretPair({ name, key, Name, Key, field, header }: JsonObject): boolean {
-    return [name, key, Name, Key, field, header].some((label) => this.namesSecret(label));
+  #isSecretPair({ name, key, Name, Key, field, header, value, Value }: JsonObject): boolean {
+    return [name, key, Name, Key, field, header].some((label) => this.namesSecret(label, value ?? Value));
   }
 
   /** Keys keep their order, and those that have become alike are numbered, so that no value is lost. */
@@ -113,12 +114,12 @@ export class DataScrubber {
   #introduces(name: string, item: Json, index: number, length: number): boolean {
     const last = name[name.length - 1];
     if ((last === ':' || last === '=' || last === ' ') && LABEL.test(name)) return this.#labels(name, item);
-    if (name.length > MAX_LABEL || !this.namesSecret(name)) return false;
+    if (name.length > MAX_LABEL || !this.namesSecret(name, item)) return false;
     const text = typeof item === 'string' ? item : '';
     if (name[0] === '-') return this.judge(name) === 'ends_secret' && !/^--?[a-z-]+$/.test(text);
     if (isFieldName(text)) return false;
     if (length === 2) return true;
-    if (this.judge(name) !== 'ends_secret') return false;
+    if (this.judge(name) === 'secret') return false;
     // A list of names has `password` in it too, but there another name follows.
     return !IDENTIFIER.test(text) ? !name.includes('.') || index % 2 === 1 : index % 2 === 1 && !isEverydayWord(name);
   }

@@ -1,4 +1,3 @@
-import { isObject } from '../../protocol/json.ts';
 import { formatMessage, placeholderNames } from '../format-message.ts';
 import type { Json, JsonObject, LogEntry } from '../types.ts';
 import { type DataScrubber, mask } from './data.ts';
@@ -24,8 +23,8 @@ export function scrubLogEntry(entry: LogEntry, data: DataScrubber): LogEntry {
       if (wasMasked || data.namesSecret(names[index])) params[index] = mask(param);
     }
   }
-  const after = new Set(leaves(entry.params));
-  const gone = before.filter((leaf) => leaf !== '' && !after.has(leaf));
+  const after = leaves(entry.params);
+  const gone = [...before].filter((leaf) => !after.has(leaf) && leaf !== '' && leaf != null).map(String);
   if (gone.length === 0) return entry;
   // Formatting anew also covers a secret that the client escaped or cut.
   if (entry.message !== undefined) {
@@ -53,7 +52,8 @@ const maskEverywhere = (text: string, secret: string): string =>
     .map((part) => part.replaceAll(secret, MASK))
     .join(MASK);
 
-function leaves(value: Json | undefined): string[] {
-  if (Array.isArray(value)) return value.flatMap(leaves);
-  return isObject(value) ? Object.values(value).flatMap(leaves) : [String(value ?? '')];
+function leaves(value: Json | undefined, found = new Set<Json | undefined>()): Set<Json | undefined> {
+  if (typeof value !== 'object' || value === null) return found.add(value);
+  for (const item of Array.isArray(value) ? value : Object.values(value)) leaves(item, found);
+  return found;
 }

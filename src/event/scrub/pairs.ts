@@ -1,5 +1,5 @@
 import { assignedValue } from './assignments.ts';
-import { isSecret, type Key, type KeyJudge } from './keys.ts';
+import { hidesValue, isSecret, type Key, type KeyJudge } from './keys.ts';
 import { elementValue, labelledValue } from './markup.ts';
 import { isFieldName, startsCause } from './prose.ts';
 import { type Finder, matchAt, type Span, scan, skip, testAt } from './spans.ts';
@@ -14,6 +14,7 @@ const QUOTED_WORDS = new RegExp(
   String.raw`(?<=(["'])((?:${NAME}| ){1,80}))((?:${NAME}| ){0,80})(?=\\{0,7}\1\]?\s{0,8}[:=])`,
   'uy',
 );
+const CLOSES_SOON = /[^"':=]{0,40}["']/y;
 const WORD_BEFORE = /(?<=(\b[A-Za-z]{1,20} ))/y;
 const WORD_AFTER = / \p{L}{1,20}(?= ?[:=])/uy;
 
@@ -84,7 +85,7 @@ function keyAt(text: string, start: number, end: number, judge: KeyJudge): Key {
 /** `"Card number"`, `API key` or `session id`. */
 function longerKey(text: string, { name, start, end }: Key, judge: KeyJudge): Key | undefined {
   if (text[start - 1] !== ' ' && text[end] !== ' ') return undefined;
-  const quoted = matchAt(QUOTED_WORDS, text, end);
+  const quoted = testAt(CLOSES_SOON, text, end) && matchAt(QUOTED_WORDS, text, end);
   if (quoted) return keyAt(text, end - String(quoted[2]).length, end + String(quoted[3]).length, judge);
   const from = /^keys?$/i.test(name) ? start - (matchAt(WORD_BEFORE, text, start)?.[1]?.length ?? 0) : start;
   const to = skip(WORD_AFTER, text, end);
@@ -111,6 +112,9 @@ export const pairFinder =
       const end = skip(NAME_AFTER, text, hintEnd);
       const before = (matchAt(NAME_BEFORE, text, index)?.[1] ?? '').replace(/^Filtered\]/, '');
       const key = keyAt(text, Math.max(index - before.length, end - MAX_NAME), end, judge);
+      const mayBePath = key.verdict === 'directory' && !/[?&;]/.test(text.charAt(key.start - 1));
+      if (key.verdict === 'directory') key.verdict = 'ends_secret';
       const span = valueOfKey(text, key, judge);
+      if (span && mayBePath && !hidesValue('directory', text.slice(span[0], span[1]))) return span[1];
       return span ? Math.max(end, addValue(text, spans, span)) : end;
     });
