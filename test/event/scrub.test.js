@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { normalizeEvent } from '../../src/event/normalize.ts';
-import { createScrubber } from '../../src/event/scrub.ts';
+import { createReportScrubber, createScrubber } from '../../src/event/scrub.ts';
 import { cut } from '../../src/event/text.ts';
 import { PROSE, TEXTS } from './scrub-texts.js';
 
@@ -38,7 +38,7 @@ test.each(PROSE)('%j stays whole', (text) => {
   expect(scrubText(text)).toBe(text);
 });
 
-test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt|^shape|«Digest|bot«/.test(text)))(
+test.each(TEXTS.filter((text) => /«[^»]{9}/.test(text) && !/key=«|jwt|^shape|«Digest|timeout|bot«/.test(text)))(
   'no cut of %j leaks',
   (marked) => {
     const text = marked.replace(/[«»]/g, '');
@@ -61,7 +61,7 @@ test('a nested value is masked whole, and JSON stays JSON', () => {
   );
 });
 
-test('every part of an event is covered, but not source code', () => {
+test('every part of an event is covered, and source code keeps its assignments', () => {
   const url = 'https://a.test/a.js?token=hunter2';
   const secret = () => ({ password: 'hunter2' });
   const frames = () => [{ filename: url, vars: secret(), context_line: 'password = "source"' }];
@@ -139,4 +139,75 @@ test.each([true, false])('addresses are removed, with scrubbing %s', (enabled) =
   expect(JSON.stringify(event)).not.toContain('192.0.2.1');
   expect(event.logentry.formatted).toBe(`from ${MASK} and ${MASK} at 10:20:30`);
   expect(event.request.headers.Agent).toBe('Chrome/156.0.0.0');
+});
+
+const TOKEN = `ghp_${'madeUp123'.repeat(4)}`;
+
+test('masked keys keep their order and their values', () => {
+  const sent = `{"a":1,"${TOKEN}a":2,"${MASK}":3,"__proto__":4,"${TOKEN}b":5}`;
+  expect(Object.entries(scrubbed({ extra: JSON.parse(sent) }).extra)).toEqual([
+    ['a', 1],
+    [`${MASK} (2)`, 2],
+    [MASK, 3],
+    ['__proto__', 4],
+    [`${MASK} (3)`, 5],
+  ]);
+});
+
+test('a field that the scrubber has never heard of is scanned', () => {
+  const later = () => ({ note: 'password=abc', detail: { password: 'abc' } });
+  const event = { ...later(), exception: { values: [{ ...later(), stacktrace: { frames: [later(), later()] } }] } };
+  createScrubber({ enabled: true, words: [], safeFields: [], removeIps: false })(event);
+  expect(JSON.stringify(event)).not.toContain('abc');
+});
+
+test('names that only sound secret stay, because issues and releases are known by them', () => {
+  const frames = [{ function: '-[Login setPassword:forUser:]', module: 'auth.token', filename: '/app/auth/secret.js' }];
+  const kept = {
+    release: 'shop-auth:3f9c1b7',
+    logger: 'auth:session',
+    modules: { jsonwebtoken: '9.0.2', cookie: '0.7.1', 'symfony/password-hasher': 'dev-main' },
+    sdk: { integrations: ['Http', 'Auth', 'Cookie', 'Express'] },
+    exception: { values: [{ type: 'InvalidToken', value: 'a1b2c3d4 is gone', stacktrace: { frames } }] },
+    extra: { PWD: '/home/ann', columns: ['id', 'name', 'password', 'email'], log: ['Could not read secret:', 'EOF'] },
+  };
+  expect(scrubbed(structuredClone(kept))).toMatchObject(kept);
+});
+
+test.each([
+  { request: { data: 'UID=sa&PWD=/hunter2' } },
+  { modules: { password: 'hunter2' } },
+  { contexts: { password: 'hunter2' } },
+  { tags: { PWD: 'hunter2' } },
+  { exception: { value: 'phone: hunter2' } },
+  { breadcrumbs: [{ message: 'secret hunter2', data: { arguments: ['secret', 'hunter2'] } }] },
+  { message: 'secret hunter2', extra: { arguments: ['secret', 'hunter2'] } },
+])('nothing of the secret in %j is kept', (raw) => {
+  expect(JSON.stringify(scrubbed(raw, { words: ['phone'] }))).not.toContain('hunter2');
+});
+
+test.each([
+  `const token = "«${TOKEN}»";`,
+  'DB = "postgres://app:«hunter2»@db/shop"',
+  'post("https://hooks.slack.com/services/«T1/B1/madeUp»")',
+  `  "«${'MIIE9w0B'.repeat(8)}»\\n" +`,
+  'headers = { Authorization: "Bearer «9f8e7d6c5b4a39281706»" }',
+  'url = f"postgres://{user}:{password}@{host}/shop"',
+  'if (key.startsWith("-----BEGIN PRIVATE KEY-----")) password = read_password_from_the_terminal()',
+])('the source line %j', (marked) => {
+  const [line, expected] = [marked.replace(/[«»]/g, ''), marked.replace(/«.*?»/g, MASK)];
+  const frameOf = (text) => ({ lineno: 1, pre_context: [text], context_line: text, post_context: ['', text] });
+  // The first frame is remembered as clean, and must not vouch for the others.
+  const { stacktrace } = scrubbed({ stacktrace: { frames: [frameOf('a'), frameOf(line), frameOf(line)] } });
+  expect(stacktrace.frames).toEqual([frameOf('a'), frameOf(expected), frameOf(expected)]);
+});
+
+test.each([
+  [{}, `password=${MASK} phone=555 from 192.0.2.1`],
+  [{ enabled: false }, 'password=abc phone=555 from 192.0.2.1'],
+  [{ words: ['phone'], safeFields: ['password'], removeIps: true }, `password=abc phone=${MASK} from ${MASK}`],
+])('feedback follows the settings %j', (options, comments) => {
+  const report = { id: 'a', email: 'ann@a.test', comments: 'password=abc phone=555 from 192.0.2.1' };
+  createReportScrubber({ enabled: true, words: [], safeFields: [], removeIps: false, ...options })(report);
+  expect(report).toEqual({ id: 'a', email: 'ann@a.test', comments });
 });

@@ -1,11 +1,13 @@
 import { hidesValue, isSecret, type Key } from './keys.ts';
-import { isProse, isWord, startsCause } from './prose.ts';
+import { isProse, isQuotedProse, isWord, startsCause } from './prose.ts';
 import { matchAt, type Span, skip, testAt } from './spans.ts';
 import { BARE_VALUE, isNoValue, isQuoted, isWrapped, valueSpan } from './values.ts';
 
-/** The key's closing quote, the operator, and the space after it. PHP's `var_dump` puts a type before the value. */
+/** The key's closing quote, the operator, and the space after it. A type may come before the value. */
 const OPERATOR =
-  /(\\{0,7}["'`]\]?)?\s{0,40}(:=|=>|[!=]==?(?!=)|<>|->(?= )|=|:(?!:|\/\/)|：)((?:\s|\\[nrt](?=\s|\\?["'])){0,80})(?:string\(\d{1,9}\) )?/y;
+  /(\\{0,7}["'`]\]?)?\s{0,40}(:=|=>|[!=]==?(?!=)|<>|->(?= )|=|:(?!:|\/\/)|：)((?:\s|\\[nrt](?=\s|\\?["'])){0,80})(?:string\(\d{1,9}\) |[sS]tr(?:ing)? = (?=["'])|!!\w{1,9} )?/y;
+/** YAML's `|` and `>`, whose value is the indented lines below. */
+const BLOCK = /([|>][+-]?\r?\n([ \t]{1,80})).*(?:\r?\n\2.*)*/y;
 const QUERY_VALUE = /[^\s&#"'<>]*/y;
 /** In a connection string, spaces and commas are part of the value. */
 const UP_TO_SEMICOLON = /(?!["'{])[^;\r\n"]{1,128}(?=;(?:[\w ]{1,40}=|["']|$))/y;
@@ -27,7 +29,8 @@ const MIN_URL_SECRET = 12;
 const VALUE_START = /(?:\\{0,7}["'])?([^\s"',;&)}\\]{0,100})/y;
 
 const PARAMETER = String.raw`[\w-]{1,40}=(?:\\?"[^"\r\n]*"?|[^\s,"']+)`;
-const SCHEME = /[A-Za-z][\w.-]{0,40} {1,8}/y;
+const SCHEME = /[A-Za-z][\w.-]{0,40}(?: {1,8}|\r?\n[ \t]{1,8})/y;
+const ENDS_HEADER = /$|[\r\n"']/y;
 const PARAMETERS = new RegExp(`${PARAMETER}(?:(?:, ?| )${PARAMETER})*`, 'y');
 const CREDENTIALS = /"[^\s"]+"|[^\s"',]*/y;
 
@@ -41,9 +44,14 @@ function authorization(text: string, at: number): Span | undefined {
   if (parameters > from) return [at, parameters];
   const isKnown = /^(?:bearer|basic|token|key|api-?key) /i.test(text.slice(at, from));
   if (isNoValue(text, from) || startsCause(text, from)) return isKnown ? [at, at] : undefined;
-  if (!isKnown && startsCause(text, at)) return undefined;
   const [, end] = text[from] === '"' ? [from, skip(CREDENTIALS, text, from)] : valueSpan(text, from, CREDENTIALS);
-  return end > from && (isKnown || !isWord(text.slice(from, end))) ? [at, end] : undefined;
+  const credentials = text.slice(from, end);
+  if (credentials === '') return undefined;
+  if (isKnown) return [at, end];
+  if (startsCause(text, at)) return credentials.length >= 8 && !isWord(credentials) ? [at, end] : undefined;
+  return !isWord(credentials) || (/[A-Z]/.test(text.charAt(at)) && testAt(ENDS_HEADER, text, end))
+    ? [at, end]
+    : undefined;
 }
 
 /** The value after `key:` without quotes, which may as well be the rest of a sentence. */
@@ -93,14 +101,18 @@ export function assignedValue(text: string, key: Key): Span | undefined {
   if (isQuoted(text, at)) {
     // In `'password:', x` the quote closes the string that the key is in.
     const closes = !closing && before === text[at] && /^[,)\]]\s?["'\s]/.test(text.slice(at + 1, at + 4));
-    return closes || (operator === ':' && !closing && key.verdict === 'secret') ? undefined : valueSpan(text, at);
+    const isClause =
+      operator === ':' && !closing && (key.verdict === 'secret' || isQuotedProse(text, key.name, key.start, at + 1));
+    return closes || isClause ? undefined : valueSpan(text, at);
   }
+  const block = operator === ':' && key.verdict === 'ends_secret' && matchAt(BLOCK, text, at);
+  if (block) return [at + String(block[1]).length, at + block[0].length];
   if (/^[!=]=|<>/.test(operator) && (space || text[key.end] === ' ')) return undefined;
 
   const isColon = operator === ':' || operator === '：';
   const mayBeEmpty = space.includes('\n') || (space !== '' && operator === '=' && length === space.length + 1);
   if (mayBeEmpty && (testAt(NEXT_PAIR, text, at) || startsCause(text, at))) return undefined;
-  const header = /authorization\]?$/i.test(key.name) && !inQuery ? authorization(text, at) : undefined;
+  const header = /authorization(?:.header)?\]?$/i.test(key.name) && !inQuery ? authorization(text, at) : undefined;
   if (header) return header;
   if (!isColon) return afterEquals(text, key, at, inQuery);
   if (!closing || !/[\d[{-]/.test(text.charAt(at))) return afterColon(text, key, at, space === '');

@@ -21,10 +21,26 @@ const PROGRAMS: Program[] = [
   { names: ['openssl'], option: /-k\b/y },
   { names: ['ssh-keygen'], option: /-[NP]/y },
   { names: ['curl'], option: /--(?:proxy-)?user\b|-[sSLfkvi]{0,6}[uU]/y, separator: ':' },
+  { names: ['lftp'], option: /-u/y, separator: ',' },
   { names: ['smbclient', 'rpcclient'], option: /--user\b|-U/y, separator: '%' },
 ];
 
-export const COMMAND_HINTS = PROGRAMS.flatMap(({ names }) => names.map((name) => name.replace(/\d/g, '0')));
+/** What comes before a password that a command takes by its place. */
+const BY_PLACE = [
+  String.raw`\becho (?:-n )?(?=[^|\n]{1,200}\| ?(?:sudo -S|[^|\n]{1,200}--password-stdin))`,
+  String.raw`\bhtpasswd -[A-Za-z]{0,4}b[A-Za-z]{0,4} \S{1,200} \S{1,80} `,
+  String.raw`\bredis-cli (?:\S{1,80} ){0,8}(?:AUTH|auth) `,
+  String.raw`\bmysqladmin (?:\S{1,80} ){0,8}password `,
+  String.raw`\brabbitmqctl (?:add_user|change_password) \S{1,80} `,
+  String.raw`\bmachine \S{1,200}\s{1,8}login \S{1,80}\s{1,8}password `,
+  String.raw`\bConvertTo-SecureString (?:-String )?(?!-)`,
+];
+const PLACED = new RegExp(BY_PLACE.join('|'), 'g');
+
+export const COMMAND_HINTS = [
+  ...PROGRAMS.flatMap(({ names }) => names.map((name) => name.replace(/\d/g, '0'))),
+  ...['echo ', 'htpasswd', 'rabbitmqctl', 'convertto-'],
+];
 
 const NAME = String.raw`(?<![\w.-])(${PROGRAMS.flatMap(({ names }) => names).join('|')})[a-z-]{0,12}(?:\.exe)?`;
 const PROGRAM = new RegExp(`${NAME}$`);
@@ -56,6 +72,7 @@ function claimOption(running: Set<Program>, text: string, at: number): [Program,
 
 /** Finds the passwords of short options, which mean one only to certain programs. */
 export function findInCommands(text: string, spans: Span[]): void {
+  scan(PLACED, text, (_, at) => addValue(text, spans, valueSpan(text, at, ARGUMENT)));
   const running = new Set<Program>();
   scan(PART, text, ({ 0: part, 1: name, index }) => {
     const named = programNamed(name);

@@ -2,13 +2,12 @@ import type { Json, JsonObject } from '../types.ts';
 import { findInArguments } from './commands.ts';
 import { cached, hidesValue, type KeyJudge, type Verdict } from './keys.ts';
 import { isCardNumber } from './numbers.ts';
-import { isEverydayWord, isFieldName } from './prose.ts';
+import { isEverydayWord, isFieldName, isIdentifier } from './prose.ts';
 import { MASK } from './spans.ts';
 import type { TextScrubber } from './text.ts';
 
 /** A string that could be a key, also inside the quotes of a Python repr. */
 const KEY_LIKE = /^(?:[bu]?['"])?[\w.:[\]-]{1,80}['"]?$/;
-const IDENTIFIER = /^['"]?[A-Za-z][a-z]{0,11}(?:[_.A-Z-][a-z]{1,11}){0,2}['"]?$/;
 /** A console call's label, such as `password:`. */
 const LABEL = /[:=] ?$/;
 const MAX_LABEL = 100;
@@ -121,7 +120,7 @@ export class DataScrubber {
     if (length === 2) return true;
     if (this.judge(name) === 'secret') return false;
     // A list of names has `password` in it too, but there another name follows.
-    return !IDENTIFIER.test(text) ? !name.includes('.') || index % 2 === 1 : index % 2 === 1 && !isEverydayWord(name);
+    return !isIdentifier(text) ? !name.includes('.') || index % 2 === 1 : index % 2 === 1 && !isEverydayWord(name);
   }
 
   /** Label and item are read as one text, so `Could not change password:` keeps the cause after it. */

@@ -38,7 +38,7 @@ const WORDS =
 const SECRET = `(?:${SUFFIXES}|(?<![a-z])(?:${WORDS}))`;
 const HOLDS_SECRET = new RegExp(`${SECRET}(?![a-z])|passw(?:or)?d(?!less)`);
 /** Words after which a name still stands for the secret itself. */
-const FORMS = 'confirm(?:ation)?|repeat|again|new|old|hash|digest|plain|base|value|base64|b64|hex';
+const FORMS = 'confirm(?:ation)?|repeat|again|new|old|hash|digest|plain|base|value|base64|b64|hex|salt|header';
 const ENDS_SECRET = new RegExp(`${SECRET}(?:_(?:${FORMS}))?[\\d_]*$`);
 /** Keys that look something up, or are meant to be known. */
 const LOOKUP_KEY =

@@ -7,17 +7,17 @@ const OPENS_TAG = /(?<=<(?:[\w.-]{1,40}:)?)/y;
 const REST_OF_TAG = /(?:\s[^<>]{0,1000})?(?<!\/)>/y;
 const CDATA = /\s{0,80}<!\[CDATA\[/y;
 /** Without an end tag, `<Token id=1> failed` is no element. */
-const TEXT = /[^<]*(?=<\/)|[^<]*…$/y;
+const TEXT = /[^<]*(?=<\/)|[^<]*…$|[^\s<]+$/y;
 const VALUE_ELEMENT = /\s{0,80}<(?:[\w-]{1,40}:)?(?:value|string)\b[^<>/]{0,200}>(?:\s{0,80}<string>)?/iy;
 
 /** What says that a word is a name: `key="`, `"name": "`, `- name: ` or `<key>`. */
-const LABEL = String.raw`(?:name|key|id|type|field|header)${QUOTE} {0,4}(?:=>|[:=>]) {0,4}[bu]?${QUOTE}(?:[\w.:/-]{0,80}[:/])?`;
+const LABEL = String.raw`(?:name|key|id|type|field|header)${QUOTE} {0,4}(?:=>|[:=>]) {0,4}[bu]?${QUOTE}(?:[\w.:/-]{0,80}[:/]|(?<=["'])[\w ]{1,40} )?`;
 const AFTER_LABEL = new RegExp(`(?<=${LABEL})`, 'iy');
 const VALUE = `(?<![a-z-])(?:parameter)?(?:value|content)${QUOTE} {0,4}(?:=>|[:=]) {0,4}`;
 /** Both stay inside one tag or object, and inside one item of a YAML list. */
-const VALUE_AFTER = new RegExp(String.raw`(?:(?!\n\s{0,40}- |\bname\b)(?:=>|[^<>{}()])){1,200}?${VALUE}`, 'iy');
+const VALUE_AFTER = new RegExp(String.raw`(?:(?!\n\s{0,40}- |\bname\b)(?:=>|[^<>{}])){1,200}?${VALUE}`, 'iy');
 const STRING = String.raw`(?:\\?"[^"]{0,1000}"|'[^']{0,1000}')`;
-const VALUE_BEFORE = new RegExp(`(?<=${VALUE}(${STRING}(?:=>|[^<>{}()]){0,200}?))`, 'iy');
+const VALUE_BEFORE = new RegExp(`(?<=${VALUE}(${STRING}(?:=>|[^<>{}]){0,200}?))`, 'iy');
 const END_TAG = /<\/[\w:-]{1,80}>/y;
 
 function contentAt(text: string, at: number): Span | undefined {

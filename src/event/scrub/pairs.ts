@@ -1,7 +1,7 @@
 import { assignedValue } from './assignments.ts';
 import { hidesValue, isSecret, type Key, type KeyJudge } from './keys.ts';
 import { elementValue, labelledValue } from './markup.ts';
-import { isFieldName, startsCause } from './prose.ts';
+import { isFieldName, isIdentifier, startsCause } from './prose.ts';
 import { type Finder, matchAt, type Span, scan, skip, testAt } from './spans.ts';
 import { addValue, isNoValue, isQuoted, quotedSpan, valueSpan } from './values.ts';
 
@@ -29,7 +29,9 @@ const PART = /(?<=\bname=\\?"[^"]{1,80})\\?"(?:(?:\r?\n|\\r\\n)Content-[^\r\n\\]
 const LINE = /(?:(?!\\r\\n)[^\r\n])*/y;
 const SPACE = /[ \t]{1,8}(?!-)/y;
 const ARGUMENT = /(?:[^\s"']|["'](?=\w))*/y;
-const BEFORE_LITERAL = /\s{1,8}(?:(?:is|was|to|LIKE|like) )?|\( ?/y;
+const BEFORE_LITERAL = /\s{1,8}(?:(?:is|was|to|LIKE|like) |(?:IN|in) ?\()?|\( ?|(?<=\sPASSWORD)(?='\w\w)/y;
+/** Commands that take a variable and its value with only a space between. */
+const AFTER_SETTER = /(?<=(?:(?:^|\n)set|\b(?:ENV|setx|setenv|SetEnv|config(?:ure)? set)) )/y;
 /** Has a letter and a digit, and is not the name of a hash or an encoding. */
 const MIXED = /(?!sha|md5|base\d|argon|pbkdf|utf)(?=[^\s"']{0,40}\d)(?=[^\s"']{0,40}[a-z])[a-z\d][^\s"'=:/(]{5}/iy;
 
@@ -44,11 +46,13 @@ function optionValue(text: string, { name, start, end, verdict }: Key): Span | u
 function listedValue(text: string, { name, start, end, verdict }: Key): Span | undefined {
   const at = skip(LIST_GAP, text, end);
   if (at === end) return undefined;
-  const isLabel = verdict === 'ends_secret' && (/-|^[A-Z]/.test(name) || /[:=]/.test(text.slice(end, at)));
-  if (!(isLabel ? testAt(IN_QUOTES, text, start) : testAt(OPENS_LIST, text, start))) return undefined;
+  if (!testAt(verdict === 'ends_secret' ? IN_QUOTES : OPENS_LIST, text, start)) return undefined;
   const span = quotedSpan(text, at);
   if (!span || testAt(ENDS_KEY, text, span[1])) return undefined;
   const value = text.slice(span[0], span[1]);
+  // In the middle of a list, a plain `password` may be one name among others.
+  const isLabel = /-|^[A-Z]/.test(name) || /[:=]/.test(text.slice(end, at)) || testAt(OPENS_LIST, text, start);
+  if (!isLabel && (isIdentifier(value) || name.includes('.'))) return undefined;
   return isFieldName(value) || (name[0] === '-' && /^--?[a-z-]+$/.test(value)) ? undefined : span;
 }
 
@@ -61,9 +65,11 @@ function framedValue(text: string, { end }: Key): Span | undefined {
 }
 
 /** `PASSWORD 'x'`, `setPassword("x")` and `my password is x1y2z3`, but not `secret "db" not found`. */
-function adjacentValue(text: string, { name, end, verdict }: Key): Span | undefined {
+function adjacentValue(text: string, { name, start, end, verdict }: Key): Span | undefined {
   const at = skip(BEFORE_LITERAL, text, end);
-  if (at === end || verdict !== 'ends_secret' || name.endsWith('.')) return undefined;
+  if (!testAt(BEFORE_LITERAL, text, end) || verdict !== 'ends_secret' || name.endsWith('.')) return undefined;
+  if (testAt(AFTER_SETTER, text, start) && /_/.test(name) && !startsCause(text, at))
+    return valueSpan(text, at, ARGUMENT);
   const isPassword = /(?:pass_?(?:word|phrase)|passwd|pwd|requirepass)$/i.test(name);
   if (!isQuoted(text, at)) {
     return isPassword && text[end] !== '(' && testAt(MIXED, text, at) ? valueSpan(text, at) : undefined;
@@ -88,7 +94,8 @@ function longerKey(text: string, { name, start, end }: Key, judge: KeyJudge): Ke
   const quoted = testAt(CLOSES_SOON, text, end) && matchAt(QUOTED_WORDS, text, end);
   if (quoted) return keyAt(text, end - String(quoted[2]).length, end + String(quoted[3]).length, judge);
   const from = /^keys?$/i.test(name) ? start - (matchAt(WORD_BEFORE, text, start)?.[1]?.length ?? 0) : start;
-  const to = skip(WORD_AFTER, text, end);
+  const wordEnd = skip(WORD_AFTER, text, end);
+  const to = wordEnd > end && isSecret(judge(text.slice(end + 1, wordEnd))) ? end : wordEnd;
   const key = to - from > name.length ? keyAt(text, from, to, judge) : undefined;
   return key?.verdict === 'ends_secret' ? key : undefined;
 }

@@ -9,7 +9,7 @@ const BEFORE_PASSWORD = new RegExp(
   [
     String.raw`\bidentified\s{1,40}(?:(?:with|via)\s{1,40}\S{1,60}\s{1,40})?(?:by|as|using)\s{0,40}(?:(?:password|values)\b[\s(]{0,40})?`,
     String.raw`\bset password for [^\s=]{1,200} {0,8}= {0,8}(?:password\()?`,
-    String.raw`\bsp_addlogin N?'[^']{0,128}', ?`,
+    String.raw`\bsp_(?:addlogin|password) N?'[^']{0,128}', ?`,
   ].join('|'),
   'gi',
 );
@@ -19,9 +19,10 @@ const IN_STATEMENT = /(?<=\b(?:(?:create|alter) (?:user|role)|grant|connect to)\
 const IDENTIFIER = /[^\s;,"')]*/y;
 
 /** The columns of an INSERT, or of Postgres's `Key (a, b)=(1, 2)`. */
-const COLUMNS = /\(([^()]+)\)(?:\s{0,80}(?:output\s[^()]{1,200}?)?(?:values?\s{0,80}\(|select\s)|=\()/gi;
+const COLUMNS =
+  /\(([^()]+)\)(?:(?:\s|\\[nrt]){0,80}(?:(?:output|overriding)\s[^()]{1,200}?)?(?:values?(?:\s|\\[nrt]){0,80}(?:row ?)?\(|select\s)|=\()/gi;
 /** SQLAlchemy prints the values after the statement. */
-const NEXT_ROW = /\s{0,80},\s{0,80}(?:row ?)?\(|[^()[\]]{0,200}\]\s{1,8}\[parameters: \[?\(/iy;
+const NEXT_ROW = /\s{0,80},(?:\s|\\[nrt]){0,80}(?:row ?)?\(|[^()[\]]{0,200}\]\s{1,8}\[parameters: \[?\(/iy;
 /** A backslash escapes a quote in MySQL and not elsewhere, so what follows has to tell. */
 const STRING = /[A-Za-z]?'(?:[^'\\]|''|\\(?=', ?N?')|\\.?)*'?/sy;
 const SPACE = /\s*/y;
@@ -37,8 +38,8 @@ function findUserPasswords(text: string, spans: Span[]): void {
   });
 }
 
-/** Where the value ends: at a comma or bracket that is in no string and no call. */
-function cellEnd(text: string, start: number): number {
+/** Where the value ends: at a comma, or for the last at a bracket, that is in no string and no call. */
+function cellEnd(text: string, start: number, isLast: boolean): number {
   let depth = 0;
   for (let at = start; at < text.length; at++) {
     const char = text[at];
@@ -46,9 +47,9 @@ function cellEnd(text: string, start: number): number {
     if ((at === start || (depth > 0 && char === "'")) && isQuoted(text, at)) {
       const stringEnd = skip(STRING, text, at);
       at = stringEnd > at ? stringEnd - 1 : (quotedSpan(text, at)?.[1] ?? at);
-    } else if (char === '(' || char === '[' || char === '{') depth++;
+    } else if ((char === '(' && text[at - 1] !== ':') || char === '[' || char === '{') depth++;
     else if (depth > 0 && (char === ')' || char === ']' || char === '}')) depth--;
-    else if (depth === 0 && (char === ',' || char === ')')) return at;
+    else if (depth === 0 && (char === ',' || (char === ')' && isLast))) return at;
   }
   return text.length;
 }
@@ -59,7 +60,7 @@ function findInRow(text: string, spans: Span[], from: number, secrets: boolean[]
   let end = from - 1;
   do {
     const start = skip(SPACE, text, end + 1);
-    end = cellEnd(text, start);
+    end = cellEnd(text, start, cells.length >= secrets.length - 1);
     cells.push([start, end]);
   } while (text[end] === ',');
 

@@ -1,14 +1,14 @@
-import { isRandom } from './prose.ts';
 import { finderOf, matchAt, type Span, scan, skip } from './spans.ts';
 import { addValue } from './values.ts';
 
 /** The user may be an email address. The rest stops at the next URL, which keeps the search linear. */
-const LOGIN = /:\/\/([^\s/:?#;,="'<>[\]\\]*)(?::((?:(?!:\/\/)[^\s"<>])*))?/g;
+const LOGIN = /:\/\/([^\s/:?#;,="'<>[\]]*)(?::((?:(?!:\/\/)[^\s"<>])*))?/g;
 const SCHEME = /(?<=([a-z][a-z\d+.-]{0,30}))/iy;
 /** Here a colon and an at sign are part of a path. */
 const PATH_SCHEME = /^(?:file|webpack.*|app|docker|git\+file)$/i;
 const DATABASE_SCHEME = /sql|postgres|mongo|redis|amqp|maria|smtp|ftp/i;
 const TOKEN_SCHEME = /^(?:rediss?|nats)$/i;
+const TOKEN_USER = /^[^.@]{16}|^(?=[^A-Z]{0,16}[A-Z])(?=\D{0,16}\d)[\w-]{8}/;
 /** The passwords that go with a token as the user. */
 const DUMMY_PASSWORD = /^(?:x|x-oauth-basic|api_token)?$/i;
 /** Up to the at sign before the host. A host has a dot or a port, or else no at sign in the path after it. */
@@ -18,7 +18,7 @@ function passwordLength(scheme: string, user: string, rest: string): number {
   if (!rest.includes('@') || PATH_SCHEME.test(scheme) || user.startsWith('git@')) return -1;
   const length = skip(PASSWORD, rest, 0);
   const password = rest.slice(0, length);
-  const isPort = /^(?:\d{1,5}|[$]?\{\w+\})[/?#,;']/.test(password);
+  const isPort = /^(?:\d{1,5}|[$]?\{\w+\})(?:[/?,;']|#[^@]*[/=])/.test(password);
   return isPort && (!DATABASE_SCHEME.test(scheme) || /[=,;']/.test(password)) ? -1 : length;
 }
 
@@ -32,7 +32,11 @@ function findLogins(text: string, spans: Span[]): void {
 
     const name = length === -1 ? user.slice(0, Math.max(user.lastIndexOf('@'), 0)) : user;
     const isAlone = length === -1 || DUMMY_PASSWORD.test(rest.slice(0, length));
-    const isToken = isRandom(name) || /^[^.@]{24}/.test(name) || (length === -1 && TOKEN_SCHEME.test(scheme));
+    // Over HTTP, a login without a password can only be a token.
+    const isToken =
+      length === -1
+        ? TOKEN_USER.test(name) || TOKEN_SCHEME.test(scheme)
+        : /http/i.test(scheme) || TOKEN_USER.test(name);
     if (isAlone && isToken) addValue(text, spans, [userAt, userAt + name.length]);
   });
 }

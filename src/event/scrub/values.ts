@@ -24,7 +24,8 @@ export const isNoValue = (text: string, at: number): boolean => testAt(NO_VALUE,
 
 /** Adds a span unless it holds no value, and returns its end. */
 export function addValue(text: string, spans: Span[], span: Span): number {
-  if (skip(NO_VALUE, text, span[0]) !== span[1]) spans.push(span);
+  const value = text.slice(span[0], span[1]);
+  if (skip(NO_VALUE, value, 0) !== value.length) spans.push(span);
   return span[1];
 }
 
