@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import { SECOND, withDeadline } from '../base/time.ts';
 import {
-  deleteBlob,
+  deleteBlobs,
   getBlob,
   listTrash,
   otherStoreUse,
@@ -12,8 +12,9 @@ import {
   recordStoreUse,
   removeFromTrash,
 } from '../db/blobs.ts';
-import type { Db } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 import type { Config } from '../settings/environment.ts';
+import { Folders } from './folders.ts';
 import { openBlobStore } from './open.ts';
 import type { BlobStore } from './store.ts';
 
@@ -28,17 +29,21 @@ const writeDeadline = (content: Buffer): number => SECOND * (3 + content.length 
 /** Large content, in a place that every process can read: the blob store if they share it, and otherwise Postgres. */
 export class Blobs {
   readonly store: BlobStore;
+  readonly folders: Folders;
   /** As of the last `checkSharing`. */
   shared = false;
+  /** Remembered, so that the store takes writes while Postgres is away. */
+  #ownFolder: string | undefined;
   /** Set by a failed write and cleared by a probe, so that an outage costs one deadline and not one for each blob. */
   #isAway = false;
   #probe: Promise<void> | undefined;
 
   constructor(
-    private readonly db: Db,
+    private readonly db: Database,
     private readonly config: Config,
   ) {
     this.store = openBlobStore(config.blobUrl, config.dataDir);
+    this.folders = new Folders(db, this.store, Boolean(config.blobUrl));
   }
 
   /** Two paths may lead to one directory and one path to two, so a directory is known by a marker inside it. */
@@ -52,6 +57,7 @@ export class Blobs {
 
   /** A running server passes its role, to tell the others which store it uses. */
   async checkSharing(role?: 'all' | 'web' | 'worker'): Promise<void> {
+    this.#ownFolder = await this.folders.own();
     const storeId = await this.#storeId();
     if (role) await recordStoreUse(this.db, storeId, role !== 'web');
     const { contested, workers_store } = await otherStoreUse(this.db, storeId);
@@ -62,19 +68,20 @@ export class Blobs {
 
   /** Throws unless the store takes the content in time. */
   async putInStore(name: string, content: Buffer): Promise<string> {
+    const folder = this.#ownFolder ?? (await this.folders.own());
     if (this.#isAway) {
-      this.#probe ??= this.#probeStore();
+      this.#probe ??= this.#probeStore(folder);
       throw new Error(`The last write to ${this.store.description} failed`);
     }
-    await withDeadline(this.store.put(name, content), writeDeadline(content)).catch((error: unknown) => {
+    await withDeadline(this.store.put(folder + name, content), writeDeadline(content)).catch((error: unknown) => {
       this.#isAway = true;
       throw error;
     });
     return name;
   }
 
-  async #probeStore(): Promise<void> {
-    this.#isAway = await this.store.put(PROBE_KEY, Buffer.from('ready')).then(
+  async #probeStore(folder: string): Promise<void> {
+    this.#isAway = await this.store.put(folder + PROBE_KEY, Buffer.from('ready')).then(
       () => false,
       () => true,
     );
@@ -92,18 +99,31 @@ export class Blobs {
     return IN_DATABASE + name;
   }
 
+  async #find<T>(key: string, read: (path: string) => Promise<T | undefined>): Promise<T | undefined> {
+    for (const folder of await this.folders.readable()) {
+      const found = await read(folder + key);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
   get(key: string): Promise<Buffer | undefined> {
-    return key.startsWith(IN_DATABASE) ? getBlob(this.db, key) : this.store.get(key);
+    return key.startsWith(IN_DATABASE) ? getBlob(this.db, key) : this.#find(key, (path) => this.store.get(path));
   }
 
   async stream(key: string): Promise<Readable | undefined> {
-    if (!key.startsWith(IN_DATABASE)) return this.store.stream(key);
+    if (!key.startsWith(IN_DATABASE)) return this.#find(key, (path) => this.store.stream(path));
     const content = await getBlob(this.db, key);
     return content && Readable.from(content);
   }
 
-  delete(key: string): Promise<void> {
-    return key.startsWith(IN_DATABASE) ? deleteBlob(this.db, key) : this.store.delete(key);
+  /** Never deletes what another installation may need. */
+  async delete(keys: string[]): Promise<void> {
+    const inStore = keys.filter((key) => !key.startsWith(IN_DATABASE));
+    await deleteBlobs(this.db, keys);
+    if (inStore.length === 0) return;
+    const folders = await this.folders.deletable();
+    for (const folder of folders) await Promise.all(inStore.map((key) => this.store.delete(folder + key)));
   }
 
   /** Deletes the blobs whose last reference is gone. */
@@ -111,7 +131,7 @@ export class Blobs {
     while (!stopping?.aborted) {
       const keys = await listTrash(this.db, TRASH_AT_ONCE);
       if (keys.length === 0) return;
-      await Promise.all(keys.map((key) => this.delete(key)));
+      await this.delete(keys);
       await removeFromTrash(this.db, keys);
     }
   }

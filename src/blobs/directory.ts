@@ -1,6 +1,7 @@
 import { open, opendir, readFile, rmdir, stat, unlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
+import { now } from '../base/clock.ts';
 import { codeOf } from '../base/errors.ts';
 import { isUnfinishedWrite, unlessMissing, writeFileDurably } from '../base/files.ts';
 import { DAY } from '../base/time.ts';
@@ -62,7 +63,7 @@ export class DirectoryStore implements BlobStore {
       if (!stats?.isFile()) continue;
       if (!isUnfinishedWrite(entry.name)) yield { key, bytes: stats.size, modified: stats.mtime };
       // No caller ever sees what a crash left half written, so nobody else could remove it.
-      else if (stats.mtimeMs < Date.now() - DAY) await unlessMissing(unlink(this.pathOf(key)));
+      else if (stats.mtimeMs < now() - DAY) await unlessMissing(unlink(this.pathOf(key)));
     }
   }
 

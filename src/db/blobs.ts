@@ -9,8 +9,8 @@ export async function getBlob(db: Db, key: string): Promise<Buffer | undefined> 
   return (await db.column<Buffer>(sql`SELECT content FROM internal.blobs WHERE key = ${key}`))[0];
 }
 
-export async function deleteBlob(db: Db, key: string): Promise<void> {
-  await db.run(sql`DELETE FROM internal.blobs WHERE key = ${key}`);
+export async function deleteBlobs(db: Db, keys: string[]): Promise<void> {
+  await db.run(sql`DELETE FROM internal.blobs WHERE key = ANY(${keys})`);
 }
 
 /** Marks a blob for deletion, unless an attachment has it: a batch may come back long after it was saved. */
@@ -27,7 +27,25 @@ export function listTrash(db: Db, limit: number): Promise<string[]> {
 }
 
 export async function removeFromTrash(db: Db, keys: string[]): Promise<void> {
+  await forgetBlobsToCopy(db, keys);
   await db.run(sql`DELETE FROM internal.blob_trash WHERE key = ANY(${keys})`);
+}
+
+/** Each key is due again in an hour unless it is forgotten, so workers share the work and a missing blob can turn up. */
+export function takeBlobsToCopy(db: Db, limit: number): Promise<string[]> {
+  return db.column(sql`
+    UPDATE internal.blobs_to_copy SET due_at = now() + interval '1 hour' WHERE key = ANY(ARRAY(
+      SELECT key FROM internal.blobs_to_copy WHERE due_at <= now() LIMIT ${limit} FOR UPDATE SKIP LOCKED))
+    RETURNING key`);
+}
+
+/** Without `keys`, all of them. */
+export async function forgetBlobsToCopy(db: Db, keys?: string[]): Promise<void> {
+  await db.run(sql`DELETE FROM internal.blobs_to_copy WHERE ${keys ? sql`key = ANY(${keys})` : sql`true`}`);
+}
+
+export async function countBlobsToCopy(db: Db): Promise<number> {
+  return (await db.one<{ count: number }>(sql`SELECT count(*) FROM internal.blobs_to_copy`)).count;
 }
 
 export async function recordStoreUse(db: Db, storeId: string, isWorker: boolean): Promise<void> {

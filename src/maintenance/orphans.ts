@@ -3,34 +3,51 @@ import { DAY } from '../base/time.ts';
 import { IN_DATABASE } from '../blobs/blobs.ts';
 import type { BlobInfo } from '../blobs/store.ts';
 import { bundleBlobKeys } from '../db/bundles.ts';
-import { attachmentBlobKeys, hasEverSaved, oldDatabaseBlobs } from '../db/cleanup/blobs.ts';
+import { attachmentBlobKeys, oldDatabaseBlobs } from '../db/cleanup/blobs.ts';
+import { databaseTime } from '../db/clock.ts';
+import { listProjects } from '../db/projects.ts';
 import { readLabel } from '../queue/batch.ts';
 import type { Services } from '../services.ts';
 import type { Supervision } from './lock.ts';
 
 const PREFIXES = ['queue/', 'attachments/', 'bundles/'];
-/** Another node's spool cannot be seen from here, and may hold the only reference to a blob. */
 const GRACE_MS = 7 * DAY;
-const KEYS_AT_ONCE = 500;
+const KEYS_AT_ONCE = 32;
 
 /** A blob is written just before the batch that names it, so no unsaved batch needs one from before this time. */
-async function safeTime({ queues, spool }: Services): Promise<Date> {
-  let earliest = Date.now() - GRACE_MS;
+async function safeTime({ queues, spool }: Services, now: number): Promise<Date> {
+  let earliest = now - GRACE_MS;
   for (const source of [spool.files(), queues.unsaved()]) {
-    for await (const { id } of source) earliest = Math.min(earliest, (readLabel(id)?.createdAt ?? Date.now()) - DAY);
+    for await (const { id } of source) earliest = Math.min(earliest, (readLabel(id)?.createdAt ?? now) - DAY);
   }
   return new Date(earliest);
 }
 
-async function* oldBlobs({ db, blobs }: Services, before: Date): AsyncIterable<BlobInfo[]> {
+async function* oldBlobs({ db, blobs }: Services, before: Date): AsyncIterable<BlobInfo> {
   const inDatabase = await oldDatabaseBlobs(db, before);
-  yield inDatabase.filter(({ key }) => PREFIXES.some((prefix) => key.startsWith(IN_DATABASE + prefix)));
-  const found: BlobInfo[] = [];
+  yield* inDatabase.filter(({ key }) => PREFIXES.some((prefix) => key.startsWith(IN_DATABASE + prefix)));
+  // Anywhere else in the store, a blob that this database does not know may be another installation's.
+  const folder = await blobs.folders.own();
   for (const prefix of PREFIXES) {
-    for await (const blob of blobs.store.list(prefix)) {
-      if (blob.modified < before) found.push(blob);
-      if (found.length === KEYS_AT_ONCE) yield found.splice(0);
+    for await (const blob of blobs.store.list(folder + prefix)) {
+      if (blob.modified < before) yield { ...blob, key: blob.key.slice(folder.length) };
     }
+  }
+}
+
+/**
+ * The blobs that no unsaved batch can need. Another node's spool cannot be seen from here and may name any attachment,
+ * so one stays for as long as its project would keep the event.
+ */
+async function* candidates(services: Services): AsyncIterable<BlobInfo[]> {
+  const now = (await databaseTime(services.db)).getTime();
+  const projects = await listProjects(services.db);
+  const retention = new Map(projects.map(({ id, settings }) => [id, settings['retention-days'] ?? Infinity]));
+  const found: BlobInfo[] = [];
+  for await (const blob of oldBlobs(services, await safeTime(services, now))) {
+    const days = retention.get(Number(/attachments\/(\d+)\//.exec(blob.key)?.[1])) ?? 0;
+    if (blob.modified.getTime() < now - days * DAY) found.push(blob);
+    if (found.length === KEYS_AT_ONCE) yield found.splice(0);
   }
   yield found;
 }
@@ -42,18 +59,15 @@ export async function sweepOrphans(
 ): Promise<{ count: number; bytes: number }> {
   const { db, blobs } = services;
   const swept = { count: 0, bytes: 0 };
-  // An unused database beside a full store is a wrong setting, or a restore that is still to come.
-  if (!(await hasEverSaved(db))) return swept;
   try {
-    for await (const found of oldBlobs(services, await safeTime(services))) {
+    for await (const found of candidates(services)) {
+      signal.throwIfAborted();
       const keys = found.map(({ key }) => key);
       const used = new Set([...(await attachmentBlobKeys(db, keys)), ...(await bundleBlobKeys(db, keys))]);
-      for (const { key, bytes } of found.filter((blob) => !used.has(blob.key))) {
-        signal.throwIfAborted();
-        if (!dryRun) await blobs.delete(key);
-        swept.count++;
-        swept.bytes += bytes;
-      }
+      const orphans = found.filter(({ key }) => !used.has(key));
+      if (!dryRun && orphans.length > 0) await blobs.delete(orphans.map(({ key }) => key));
+      swept.count += orphans.length;
+      for (const { bytes } of orphans) swept.bytes += bytes;
     }
   } catch (error) {
     signal.throwIfAborted();

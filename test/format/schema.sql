@@ -27,6 +27,15 @@ BEGIN
   RETURN NULL;
 END $$;
 
+CREATE FUNCTION internal.note_blob_to_copy() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  INSERT INTO internal.blobs_to_copy SELECT NEW.blob_key FROM internal.installation WHERE NEW.received_at < copied_at
+  ON CONFLICT DO NOTHING;
+  RETURN NULL;
+END $$;
+
 CREATE FUNCTION internal.trash_blob() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -148,6 +157,11 @@ CREATE TABLE internal.blobs (
     key text NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     content bytea NOT NULL
+);
+
+CREATE TABLE internal.blobs_to_copy (
+    key text NOT NULL,
+    due_at timestamp with time zone DEFAULT now() NOT NULL
 );
 
 CREATE TABLE internal.bundle_chunks (
@@ -334,7 +348,14 @@ CREATE TABLE internal.installation (
     only_row boolean DEFAULT true NOT NULL,
     id uuid DEFAULT gen_random_uuid() NOT NULL,
     url text DEFAULT 'http://127.0.0.1:9000'::text NOT NULL,
-    CONSTRAINT installation_only_row_check CHECK (only_row)
+    blob_folder uuid DEFAULT gen_random_uuid() NOT NULL,
+    former_blob_folders uuid[] DEFAULT '{}'::uuid[] NOT NULL,
+    top_level_blobs text DEFAULT 'none'::text NOT NULL,
+    heartbeat bigint DEFAULT 0 NOT NULL,
+    copied_at timestamp with time zone,
+    former_id uuid,
+    CONSTRAINT installation_only_row_check CHECK (only_row),
+    CONSTRAINT installation_top_level_blobs_check CHECK ((top_level_blobs = ANY (ARRAY['none'::text, 'read'::text, 'own'::text])))
 );
 
 CREATE TABLE internal.issue_redirects (
@@ -367,6 +388,13 @@ CREATE TABLE internal.login_attempts (
     bucket_hash bytea NOT NULL,
     attempts integer NOT NULL,
     expires_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE internal.origin (
+    only_row boolean DEFAULT true NOT NULL,
+    database_oid oid NOT NULL,
+    written_by xid DEFAULT (pg_current_xact_id())::xid NOT NULL,
+    CONSTRAINT origin_only_row_check CHECK (only_row)
 );
 
 CREATE SEQUENCE internal.project_ids
@@ -1138,6 +1166,9 @@ ALTER TABLE ONLY internal.blob_trash
 ALTER TABLE ONLY internal.blobs
     ADD CONSTRAINT blobs_pkey PRIMARY KEY (key);
 
+ALTER TABLE ONLY internal.blobs_to_copy
+    ADD CONSTRAINT blobs_to_copy_pkey PRIMARY KEY (key);
+
 ALTER TABLE ONLY internal.bundle_chunks
     ADD CONSTRAINT bundle_chunks_pkey PRIMARY KEY (sha1);
 
@@ -1197,6 +1228,9 @@ ALTER TABLE ONLY internal.log_fields
 
 ALTER TABLE ONLY internal.login_attempts
     ADD CONSTRAINT login_attempts_pkey PRIMARY KEY (bucket_hash);
+
+ALTER TABLE ONLY internal.origin
+    ADD CONSTRAINT origin_pkey PRIMARY KEY (only_row);
 
 ALTER TABLE ONLY internal.project_keys
     ADD CONSTRAINT project_keys_pkey PRIMARY KEY (key);
@@ -1288,6 +1322,8 @@ CREATE INDEX alert_deliveries_alert_id_idx ON internal.alert_deliveries USING bt
 
 CREATE INDEX alerts_project_id_idx ON internal.alerts USING btree (project_id);
 
+CREATE INDEX blobs_to_copy_due_at_idx ON internal.blobs_to_copy USING btree (due_at);
+
 CREATE INDEX bundle_files_bundle_id_idx ON internal.bundle_files USING btree (bundle_id);
 
 CREATE INDEX bundle_files_debug_id_idx ON internal.bundle_files USING btree (debug_id) WHERE (debug_id IS NOT NULL);
@@ -1331,6 +1367,8 @@ CREATE INDEX issue_hashes_issue_id_idx ON public.issue_hashes USING btree (issue
 CREATE INDEX issues_ignored_until_idx ON public.issues USING btree (ignored_until) WHERE (ignored_until IS NOT NULL);
 
 CREATE TRIGGER move_github_links AFTER INSERT ON internal.issue_redirects FOR EACH ROW EXECUTE FUNCTION internal.move_github_links();
+
+CREATE TRIGGER note_blob_to_copy AFTER INSERT ON internal.attachment_rows FOR EACH ROW WHEN ((new.blob_key !~~ 'db/%'::text)) EXECUTE FUNCTION internal.note_blob_to_copy();
 
 CREATE TRIGGER trash_blob AFTER DELETE ON internal.attachment_rows FOR EACH ROW WHEN ((old.blob_key IS NOT NULL)) EXECUTE FUNCTION internal.trash_blob();
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { openBlobStore } from '../../dist/blobs/open.js';
 import { keysOf } from '../blobs/contract.js';
+import { blobPrefixOf } from '../blobs/folder.js';
 import { runErrata, startErrata } from '../support/errata.js';
 import { errorEvent, eventEnvelope, incompressible } from '../support/events.js';
 import { createDatabase } from '../support/postgres.js';
@@ -15,10 +16,12 @@ const attachment = (content) => [{ type: 'attachment', filename: 'core.bin' }, c
 let s3;
 let errata;
 let store;
+let prefix;
 beforeAll(async () => {
   s3 = await startS3();
   errata = await startErrata({ mode: 'scaled', env: { ERRATA_BLOB_URL: s3.blobUrl, ...s3.env } });
-  store = openBlobStore(s3.blobUrl, '/unused', s3.env);
+  prefix = await blobPrefixOf(errata);
+  store = openBlobStore(s3.blobUrl.replace('?', `/${prefix}?`), '/unused', s3.env);
 });
 afterAll(async () => {
   await errata?.stop();
@@ -30,7 +33,7 @@ test('a 20 MB attachment is private, comes back byte for byte, also from a backu
   const [{ id, blob_key }] = await errata.query('SELECT id, blob_key FROM internal.attachment_rows');
   const read = async (env) => (await runErrata(['attachment', `${id}`], env, { encoding: 'buffer' })).stdout;
   expect(await keysOf(store, 'attachments/')).toEqual([blob_key]);
-  expect((await fetch(`${s3.endpoint}/${s3.bucket}/blobs/${blob_key}`)).status).toBe(403);
+  expect((await fetch(`${s3.endpoint}/${s3.bucket}/blobs/${prefix}${blob_key}`)).status).toBe(403);
   expect((await read(errata.env)).equals(LARGE)).toBe(true);
 
   const file = join(errata.dataDir, 'errata.tar');

@@ -1,16 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { clusterUrl } from '../../dist/app/cluster/index.js';
 import { findPostgresProgram } from '../../dist/app/cluster/programs.js';
+import { openBlobStore } from '../../dist/blobs/open.js';
 import { pack, readManifest, unpack } from '../../dist/maintenance/backup/archive.js';
 import { backUp } from '../../dist/maintenance/backup/backup.js';
+import { keysOf } from '../blobs/contract.js';
+import { blobFolderOf } from '../blobs/folder.js';
 import { runErrata, startErrata, startProcess } from '../support/errata.js';
 import { errorEvent, eventEnvelope } from '../support/events.js';
 import { createDatabase, queryOnce, remove, temporaryDirectory } from '../support/postgres.js';
 import { waitFor } from '../support/wait.js';
 import { allRows, batchOf, daysAgo, deliver, many, pastAttachment, pastEvent, servicesOf } from './history.js';
+import { ADMINS_OBJECTS, attachmentsAt, client, firstDatabase, writeFirstBackup } from './sources.js';
 
 const LARGE = randomBytes(20 * 1024 * 1024);
 const attachment = (content) => [{ type: 'attachment', filename: `${content.length}.bin` }, content];
@@ -103,7 +108,7 @@ test('damaged, foreign, newer and escaping archives are refused before anything 
     [await written('notes', 'some notes'), 'not a backup'],
     [await written('short', bytes.subarray(0, bytes.length >> 1)), 'cut short'],
     [await written('flipped', flipped), 'checksum'],
-    [await altered({ format: 2 }), 'newer Errata'],
+    [await altered({ format: 3 }), 'newer Errata'],
     [await altered({ migrations: ['9999_later.sql'] }), 'newer Errata'],
     [await altered({}, (entry) => ({ ...entry, folder: 'blobs', name: 'attachments/../../escaped' })), 'no backup has'],
   ];
@@ -116,7 +121,8 @@ test('damaged, foreign, newer and escaping archives are refused before anything 
 test('a restore that fails halfway can be run again', async () => {
   const env = await newPlace();
   const cut = (entry) => (entry.folder === 'database' ? { ...entry, content: entry.content.subarray(0, -500) } : entry);
-  expect(await runErrata(['restore', await altered({}, cut)], env)).toMatchObject(refusal('pg_restore'));
+  expect(await runErrata(['restore', await altered({}, cut)], env)).toMatchObject(refusal('is damaged'));
+  expect(await keysOf(openBlobStore(undefined, env.ERRATA_DATA_DIR), '')).toEqual([]);
   expect(await runErrata(['restore', archive], env)).toMatchObject({ status: 0 });
   expect(await rowsAt(env)).toEqual(rows);
 });
@@ -168,7 +174,7 @@ test('events that wait in Redis, the Postgres queue or the spool are in the back
     pastEvent('postgres', Date.now(), { extra: { noise: randomBytes(3000).toString('hex') } }),
   );
   await withoutRedis.queues.add(await batchOf(withRedis, 1, { events: noise }));
-  expect(await readdir(join(scaled.dataDir, 'blobs/queue'))).toHaveLength(1);
+  expect(await readdir(join(await blobFolderOf(scaled), 'queue'))).toHaveLength(1);
   const spooled = pastEvent('spool', Date.now());
   const attachments = [await pastAttachment(withRedis, spooled.event.event_id, Date.now(), inSpool)];
   await withRedis.spool.write(await batchOf(withRedis, 1, { events: [spooled], attachments }));
@@ -186,4 +192,47 @@ test('events that wait in Redis, the Postgres queue or the spool are in the back
   await scaled.redis.kill();
   expect(await scaled.run('backup', join(folder, 'partial.tar'))).toMatchObject(refusal('Redis does not answer'));
   expect((await readdir(folder)).filter((name) => /partial|\.tmp$/.test(name))).toEqual([]);
+});
+
+const schemaAt = ({ DATABASE_URL }) =>
+  String(client('pg_dump', ['--schema-only', '--exclude-table=*.*_2???????', DATABASE_URL])).replace(/^\\.*/gm, '');
+
+test("an admin's objects are not in a backup, and a restore gives the schema of a new installation", async () => {
+  const [errata, env, fresh] = await Promise.all([startErrata(), newPlace(), newPlace()]);
+  onTestFinished(errata.stop);
+  await errata.store(errorEvent('before'));
+  await errata.project();
+  await errata.query(ADMINS_OBJECTS);
+  const file = join(folder, 'admin.tar');
+  await errata.cli('backup', file);
+  const pieces = [];
+  for await (const entry of unpack(file)) if (entry.folder === 'database') pieces.push(entry.content);
+  expect(String(gunzipSync(Buffer.concat(pieces)))).not.toMatch(/only for the admin|reporting|trgm|open_issues|POLICY/);
+
+  expect(await runErrata(['restore', file], env)).toMatchObject({ status: 0 });
+  await runErrata(['migrate'], fresh);
+  expect(schemaAt(env)).toEqual(schemaAt(fresh));
+  const events = 'SELECT * FROM events';
+  expect(await queryOnce(env.DATABASE_URL, events)).toEqual(await queryOnce(errata.databaseUrl, events));
+  expect((await runErrata(['project', 'create', 'third'], env)).stdout).toMatch(/\/3$/m);
+});
+
+test.each([
+  ["with an admin's objects", ADMINS_OBJECTS, 'public.issues_20270101, reporting.issues'],
+  [
+    'with its tables in the schema of a user',
+    'ALTER SCHEMA public RENAME TO ann; CREATE SCHEMA public; ALTER TABLE ann.knex_migrations SET SCHEMA public;' +
+      'ALTER TABLE ann.knex_migrations_lock SET SCHEMA public',
+    undefined,
+  ],
+])('a backup of release 0.1.0 %s restores', async (_, changes, leftOut) => {
+  const [url, env] = await Promise.all([firstDatabase(), newPlace()]);
+  const events = await queryOnce(url, 'SELECT * FROM events ORDER BY id');
+  await queryOnce(url, changes);
+  const file = join(folder, `first${places++}.tar`);
+  await writeFirstBackup(file, url);
+  const { status, stderr } = await runErrata(['restore', file], env);
+  expect([status, /Left out .*: (.*)/.exec(stderr)?.[1]], stderr).toEqual([0, leftOut]);
+  expect(await queryOnce(env.DATABASE_URL, 'SELECT * FROM events ORDER BY id')).toEqual(events);
+  expect(await attachmentsAt(env)).toEqual(['in a blob', 'in a row']);
 });

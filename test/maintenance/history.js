@@ -56,7 +56,7 @@ export async function allRows(query) {
   const tables = await query(`
     SELECT oid::regclass::text AS name FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition
     AND relnamespace IN ('public'::regnamespace, 'internal'::regnamespace)
-    AND relname NOT IN ('blob_store_users', 'first_run_links', 'installation') ORDER BY 1`);
+    AND relname NOT IN ('blob_store_users', 'first_run_links', 'installation', 'origin', 'schedule_clock') ORDER BY 1`);
   const rows = {};
   for (const { name } of tables) {
     rows[name] = (await query(`SELECT to_jsonb(t)::text COLLATE "C" AS row FROM ${name} t ORDER BY 1`)).map(
@@ -80,10 +80,6 @@ const REFERENCES = [
   ['SELECT project_id, key FROM internal.tag_keys', `SELECT project_id, key FROM ${ALL_TAGS}`],
   ['SELECT issue_id, release, environment FROM issue_releases', `SELECT issue_id, ${PLACE} FROM ${ROWS}`],
   ['SELECT issue_id, hour FROM hourly_counts', `SELECT issue_id, date_trunc('hour', timestamp) FROM ${ROWS}`],
-  [
-    'SELECT * FROM internal.issue_users',
-    `SELECT issue_id, md5(value)::uuid FROM ${ALL_TAGS} WHERE key = 'sentry:user'`,
-  ],
   ['SELECT project_id, name FROM environments', `SELECT project_id, environment FROM ${ROWS} WHERE environment <> ''`],
   ['SELECT project_id, id, day FROM internal.event_templates', TEMPLATE_OF_ROW],
   [
@@ -95,6 +91,10 @@ const REFERENCES = [
 
 const SPAN = 'count(*), min(timestamp), max(timestamp)';
 const COUNTS = [
+  [
+    'SELECT * FROM internal.issue_users',
+    `SELECT issue_id, md5(value)::uuid FROM ${ALL_TAGS} WHERE key = 'sentry:user'`,
+  ],
   ['SELECT id, times_seen, first_seen, last_seen FROM issues', `SELECT issue_id, ${SPAN} FROM ${ROWS} GROUP BY 1`],
   ['SELECT * FROM issue_tags', `SELECT issue_id, key, value, ${SPAN} FROM ${ALL_TAGS} GROUP BY 1, 2, 3`],
   [

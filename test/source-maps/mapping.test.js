@@ -3,6 +3,7 @@ import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { clientWithToken } from '../api/client.js';
+import { blobFolderOf } from '../blobs/folder.js';
 import { startErrata } from '../support/errata.js';
 import { waitFor } from '../support/wait.js';
 import { CART, CART_STACK, callsOf, crash, framesOf, minify, storedEvent, URL, upload } from './builds.js';
@@ -162,7 +163,7 @@ describe('the event is stored as it came', () => {
       const [{ pack_key }] = await errata.query('SELECT pack_key FROM internal.bundle_files ORDER BY id DESC');
       return pack_key.startsWith('bundles/');
     });
-    const folder = join(errata.dataDir, 'blobs/bundles');
+    const folder = join(await blobFolderOf(errata), 'bundles');
     await rename(folder, `${folder}-away`);
     await writeFile(folder, '');
     const event = await stored(crash(code, { debugId }));

@@ -37,6 +37,8 @@ const FRESH_ROWS: Record<string, Sql> = {
   'public.knex_migrations_lock': sql`true`,
   'public.projects': sql`id = 1 AND slug = 'default'`,
   'internal.installation': sql`true`,
+  'internal.origin': sql`true`,
+  'internal.schedule_clock': sql`true`,
   'internal.project_state': sql`settings = '{}'`,
   'internal.project_keys': sql`(SELECT count(*) FROM internal.project_keys) = 1`,
   'internal.first_run_links': sql`true`,

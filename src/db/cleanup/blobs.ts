@@ -9,7 +9,3 @@ export function oldDatabaseBlobs(db: Db, before: Date): Promise<{ key: string; b
 export function attachmentBlobKeys(db: Db, keys: string[]): Promise<string[]> {
   return db.column(sql`SELECT blob_key FROM internal.attachment_rows WHERE blob_key = ANY(${keys})`);
 }
-
-export async function hasEverSaved(db: Db): Promise<boolean> {
-  return (await db.row(sql`SELECT FROM outcomes LIMIT 1`)) !== undefined;
-}

@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import type { Db } from '../../db/database.ts';
 import { addLogFields, knownEventIds } from '../../db/log-imports.ts';
 import type { Project } from '../../db/projects.ts';
@@ -83,7 +84,7 @@ export class RowWriter {
       project.id,
       rows.map((row) => row.eventId),
     );
-    const events = rows.filter((row) => !known.has(row.eventId)).map((row) => eventOf(row, Date.now()));
+    const events = rows.filter((row) => !known.has(row.eventId)).map((row) => eventOf(row, now()));
     const admitted = events.filter((event) => !filteredBy(project.settings, event, event.user?.ip_address));
     this.counts.already_imported += known.size;
     this.counts.filtered += events.length - admitted.length;

@@ -4,7 +4,8 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { Header } from 'tar';
 import { UserError } from '../../base/errors.ts';
 
-export const FORMAT = 1;
+/** Format 1 has the whole database in pg_dump's custom format. Format 2 has Errata's rows as gzipped SQL. */
+export const FORMAT = 2;
 const MANIFEST = 'errata-backup.json';
 const CHECKSUM = 'checksum';
 const BLOCK = 512;
@@ -75,7 +76,7 @@ export async function isBackup(file: string): Promise<boolean> {
   return (await headerAt(handle, 0).finally(() => handle.close()))?.path === MANIFEST;
 }
 
-const damaged = (file: string, how: string): UserError => new UserError(`${file} is damaged: ${how}`);
+export const damaged = (file: string, how: string): UserError => new UserError(`${file} is damaged: ${how}`);
 
 async function* files(file: string): AsyncGenerator<{ path: string; content: Buffer }> {
   const handle = await open(file);

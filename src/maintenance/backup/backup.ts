@@ -4,10 +4,12 @@ import { UserError } from '../../base/errors.ts';
 import { writeFileDurably } from '../../base/files.ts';
 import { VERSION } from '../../base/package.ts';
 import { IN_DATABASE } from '../../blobs/blobs.ts';
+import { UNSAVED_TABLE } from '../../db/backup/load.ts';
 import { holdBlobs, openSnapshot, postgresMajor, referencedBlobKeys } from '../../db/backup/snapshot.ts';
 import { wasSaved } from '../../db/batches.ts';
 import type { Transaction } from '../../db/database.ts';
 import { bundledMigrations } from '../../db/migrate.ts';
+import { ownSequences, ownTables, PARTITIONED_TABLES } from '../../db/own-relations.ts';
 import { type BatchData, inlineBytes, readItems, readLabel } from '../../queue/batch.ts';
 import type { Services } from '../../services.ts';
 import { exclusively, type Supervision } from '../lock.ts';
@@ -16,15 +18,14 @@ import { type FindProgram, startClient } from './postgres-client.ts';
 
 /** A tar entry states its size first, so the dump goes in as pieces. */
 const PIECE_BYTES = 8 * 1024 * 1024;
-const DUMP_OPTIONS = [
-  '--format=custom',
-  '--compress=1',
-  // Unsaved batches are entries of their own, whichever queue held them.
-  '--exclude-schema=bullmq',
-  '--exclude-table-data=internal.blob_store_users',
-  '--no-publications',
-  '--no-subscriptions',
-];
+
+/** Only the rows of Errata's tables. Unsaved batches are entries of their own, whichever queue held them. */
+function dumpOptions(snapshot: string): string[] {
+  const partitions = PARTITIONED_TABLES.map((table) => `${table}_${'[0-9]'.repeat(8)}`);
+  const names = [...ownTables(), ...partitions, ...ownSequences()].filter((name) => name !== UNSAVED_TABLE);
+  const tables = names.map((name) => `--table=${name}`);
+  return ['--data-only', '--format=plain', '--compress=1', '--encoding=UTF8', `--snapshot=${snapshot}`, ...tables];
+}
 
 export interface BackupSummary {
   bytes: number;
@@ -59,7 +60,7 @@ function blobKeysOf(content: Buffer): string[] {
 }
 
 async function* dump(program: string, url: string, snapshot: string): AsyncIterable<Entry> {
-  const client = startClient(program, url, [...DUMP_OPTIONS, `--snapshot=${snapshot}`]);
+  const client = startClient(program, url, dumpOptions(snapshot));
   let chunks: Buffer[] = [];
   let [bytes, number] = [0, 0];
   const piece = (): Entry => {

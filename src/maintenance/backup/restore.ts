@@ -1,21 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { lchown, opendir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { UserError } from '../../base/errors.ts';
 import { writeFileDurably } from '../../base/files.ts';
+import { folderPath } from '../../blobs/folders.ts';
 import { openBlobStore } from '../../blobs/open.ts';
-import { postgresMajor } from '../../db/backup/snapshot.ts';
+import type { BlobStore } from '../../blobs/store.ts';
+import { type DumpItem, loadDump } from '../../db/backup/load.ts';
 import { dropFreshInstallation, findOccupant, holdStarts, isInUse } from '../../db/backup/target.ts';
+import { forgetBlobsToCopy } from '../../db/blobs.ts';
 import type { Database, Transaction } from '../../db/database.ts';
+import { readInstallation, separateFromOriginal } from '../../db/installation.ts';
 import { bundledMigrations } from '../../db/migrate.ts';
 import { Spool } from '../../queue/spool.ts';
 import type { Config } from '../../settings/environment.ts';
 import type { Supervision } from '../lock.ts';
 import { FORMAT, type Manifest, readManifest, unpack } from './archive.ts';
-import { type FindProgram, startClient } from './postgres-client.ts';
-
-const RESTORE_OPTIONS = ['--single-transaction', '--no-owner', '--no-privileges', '--no-tablespaces'];
+import { readCustomDump, readPlainDump } from './dump.ts';
 
 /** A backup that was read through and found whole. */
 export interface CheckedBackup {
@@ -66,16 +68,22 @@ async function giveToOwner(dataDir: string, folder: string): Promise<void> {
   }
 }
 
-async function* dumpOf(file: string): AsyncIterable<Buffer> {
-  for await (const { folder, content } of unpack(file)) if (folder === 'database') yield content;
+async function emptyFolder(store: BlobStore, folder: string): Promise<void> {
+  for await (const { key } of store.list(folder)) await store.delete(key);
 }
 
-async function loadDump(program: string, url: string, file: string, signal: AbortSignal): Promise<void> {
-  const client = startClient(program, url, RESTORE_OPTIONS);
-  client.output.resume();
-  // A program that stops reading says why itself, and one whose input breaks off rolls back.
-  await pipeline(dumpOf(file), client.input, { signal }).catch(() => {});
-  await client.finished();
+/** The result is a copy with its own id and blob folder, because the original may still be running. */
+async function loadDatabase(
+  tx: Transaction,
+  { migrations }: Manifest,
+  dump: AsyncIterable<DumpItem>,
+  blobFolder: string,
+): Promise<string[]> {
+  await dropFreshInstallation(tx);
+  const foreignTables = await loadDump(tx, migrations, dump);
+  await separateFromOriginal(tx, { from: (await readInstallation(tx)).blobFolder, to: blobFolder });
+  await forgetBlobsToCopy(tx);
+  return foreignTables;
 }
 
 /** The database comes last and in one transaction, so until it succeeds the target counts as empty. */
@@ -83,39 +91,44 @@ export function restore(
   db: Database,
   config: Config,
   backup: CheckedBackup,
-  { findProgram, signal, progress }: Supervision & { findProgram: FindProgram },
+  { findProgram, signal, progress }: Supervision & { findProgram: (name: string) => string },
 ): Promise<void> {
   const { file, manifest, batchIds } = backup;
   const { dataDir } = config;
   const store = openBlobStore(config.blobUrl, dataDir);
   const spool = new Spool(dataDir);
+  const blobFolder = randomUUID();
+  const folder = folderPath(blobFolder);
+  const pgRestore = manifest.format === 1 ? findProgram('pg_restore') : undefined;
   return db.session(async (session) => {
-    const major = await postgresMajor(session);
-    if (major < manifest.postgresMajor) {
-      throw new UserError(
-        `The backup is from Postgres ${manifest.postgresMajor}, and cannot go into the older ${major}`,
-      );
-    }
-    const program = findProgram('pg_restore', major);
     await holdStarts(session);
     await checkTarget(session, config, backup);
 
-    progress(`Copying blobs to ${store.description}`);
+    progress(`Copying blobs to ${folder} in ${store.description}`);
     await spool.prepare();
     const spoolFile = (id: string): string => join(dataDir, 'spool', 'queue', id);
+    let isCommitting = false;
     try {
-      for await (const { folder, name, content } of unpack(file)) {
+      for await (const entry of unpack(file)) {
         signal.throwIfAborted();
-        if (folder === 'blobs') await store.put(name, content);
-        if (folder === 'batches') await writeFileDurably(spoolFile(name), content);
+        if (entry.folder === 'blobs') await store.put(folder + entry.name, entry.content);
+        if (entry.folder === 'batches') await writeFileDurably(spoolFile(entry.name), entry.content);
       }
-      for (const folder of ['blobs', 'spool']) await giveToOwner(dataDir, join(dataDir, folder));
+      for (const name of ['blobs', 'spool']) await giveToOwner(dataDir, join(dataDir, name));
       progress('Loading the database');
-      await dropFreshInstallation(session);
-      await loadDump(program, db.url, file, signal);
+      await db.transaction(async (tx) => {
+        const dump = pgRestore ? readCustomDump(file, signal, pgRestore) : readPlainDump(file, signal);
+        const foreignTables = await loadDatabase(tx, manifest, dump, blobFolder);
+        if (foreignTables.length > 0) progress(`Left out what is not Errata's: ${foreignTables.join(', ')}`);
+        isCommitting = true;
+      });
     } catch (error) {
+      // A commit whose answer was lost may have succeeded.
+      if (isCommitting) throw error;
       // Left there, they would be saved into whatever installation starts here next.
       for (const id of batchIds) await rm(spoolFile(id), { force: true });
+      // If the store is what failed, the first error says so.
+      await emptyFolder(store, folder).catch(() => {});
       throw error;
     }
   });

@@ -1,0 +1,60 @@
+// Databases and backups as admins and release 0.1.0 leave them.
+import { execFileSync } from 'node:child_process';
+import { readFile, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { findPostgresProgram } from '../../dist/app/cluster/programs.js';
+import { bundledMigrations } from '../../dist/db/migrate.js';
+import { pack } from '../../dist/maintenance/backup/archive.js';
+import { runErrata } from '../support/errata.js';
+import { createDatabase } from '../support/postgres.js';
+
+export const fixture = (name) => fileURLToPath(new URL(`../format/v1/${name}`, import.meta.url));
+export const FIRST_BLOB = 'attachments/1/6d1f0c52-3b7a-4e19-9c44-0a5e8f2b7d31';
+
+export const ADMINS_OBJECTS = `
+  CREATE EXTENSION pg_trgm;
+  CREATE EXTENSION pg_stat_statements;
+  CREATE SCHEMA reporting;
+  CREATE TYPE reporting.team AS ENUM ('red');
+  CREATE TABLE reporting.issues (id serial, note text);
+  INSERT INTO reporting.issues (note) VALUES ('only for the admin');
+  CREATE TABLE public.issues_20270101 AS SELECT 'only for the admin' AS "odd, name";
+  CREATE VIEW public.open_issues AS SELECT id FROM issues JOIN reporting.issues USING (id);
+  CREATE INDEX ON issues USING gin (title gin_trgm_ops);
+  CREATE FUNCTION reporting.audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+  CREATE TRIGGER audit BEFORE INSERT ON issues FOR EACH ROW EXECUTE FUNCTION reporting.audit();
+  ALTER TABLE issues ENABLE ROW LEVEL SECURITY, ADD "Owning team" reporting.team DEFAULT 'red';
+  CREATE POLICY mine ON issues TO pg_monitor USING (true)`;
+
+/** Runs one of Postgres's client programs, or the one at that path. */
+export function client(program, args, input) {
+  const path = program.includes('/') ? program : findPostgresProgram(program);
+  return execFileSync(path, args, { input, maxBuffer: 2 ** 28 });
+}
+
+export const loadScript = (url, script) => client('psql', ['--quiet', '--set=ON_ERROR_STOP=1', url], script);
+
+/** The database of release 0.1.0, loaded from its dump. */
+export async function firstDatabase(serverUrl) {
+  const url = await createDatabase(serverUrl);
+  loadScript(url, await readFile(fixture('database.sql')));
+  return url;
+}
+
+/** Backs up such a database as that release did. */
+export async function writeFirstBackup(file, url, pgDump = 'pg_dump') {
+  const options = ['--format=custom', '--compress=1', '--exclude-table-data=internal.blob_store_users'];
+  const manifest = { format: 1, version: '0.1.0', postgresMajor: 15, migrations: bundledMigrations().slice(0, 9) };
+  const entries = [
+    { folder: 'database', name: '000001', content: client(pgDump, [...options, '--exclude-schema=bullmq', url]) },
+    { folder: 'blobs', name: FIRST_BLOB, content: await readFile(fixture(`data/blobs/${FIRST_BLOB}`)) },
+  ];
+  await writeFile(file, pack(manifest, entries));
+}
+
+/** The content of each attachment, as the command reads it. */
+export async function attachmentsAt(env) {
+  const { stdout } = await runErrata(['sql', '--json', 'SELECT id FROM attachments ORDER BY name'], env);
+  const reads = await Promise.all(JSON.parse(stdout).map(({ id }) => runErrata(['attachment', `${id}`], env)));
+  return reads.map((read) => read.stdout || read.stderr);
+}
