@@ -21,7 +21,12 @@ const node = (major) => ({
   isOnMachine: () => process.versions.node.startsWith(`${major}.`),
 });
 
+/** Tests choose a version by its directory, so the machine's own copy never serves. */
+const postgres = (wanted) => ({ program: 'postgres', packages: [wanted], isOnMachine: () => false });
+
 const TOOLS = {
+  postgres15: postgres('postgresql=15'),
+  'postgres-newest': postgres('postgresql>=18'),
   seaweedfs: { program: 'weed', packages: ['seaweedfs'], isOnMachine: () => succeeds('weed', 'version') },
   python: {
     program: 'python3',
