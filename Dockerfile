@@ -8,7 +8,7 @@ RUN npm run build \
  && rm -rf .cache scripts src tsconfig.json
 
 FROM node:24-trixie-slim
-# For `errata backup` and `restore`. Keep the version equal to the server's in docker-compose.yml.
+# For `errata backup` and `restore`. It must be at least as new as the server in docker-compose.yml.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends postgresql-client-17 \
  && rm -rf /var/lib/apt/lists/* \

@@ -31,6 +31,17 @@ x-errata: &errata
     ERRATA_BACKLOG_LIMIT:
     ERRATA_SPOOL_LIMIT:
     ERRATA_LOG_LEVEL:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
+    AWS_REGION:
+    AWS_DEFAULT_REGION:
+    AWS_ENDPOINT_URL:
+    AWS_ENDPOINT_URL_S3:
+    AWS_CONTAINER_CREDENTIALS_FULL_URI:
+    AWS_CONTAINER_CREDENTIALS_RELATIVE_URI:
+    AWS_CONTAINER_AUTHORIZATION_TOKEN:
+    AWS_EC2_METADATA_DISABLED:
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
@@ -55,7 +66,7 @@ services:
     volumes: [worker-data:/data, blobs:/blobs]
 
   postgres:
-    # Keep the version equal to the client's in the Dockerfile.
+    # The client in the Dockerfile must be at least as new.
     image: postgres:17
     restart: unless-stopped
     stop_grace_period: 1m

@@ -24,7 +24,7 @@ const MARKER_KEY = 'store-id';
 const PROBE_KEY = 'probe';
 const TRASH_AT_ONCE = 32;
 /** A write gets three seconds, and one more for every 10 MB. */
-const writeDeadline = (content: Buffer): number => SECOND * (3 + content.length / 10e6);
+const writeDeadline = (content: Buffer): number => SECOND * (3 + Math.round(content.length / 10e6));
 
 /** Large content, in a place that every process can read: the blob store if they share it, and otherwise Postgres. */
 export class Blobs {

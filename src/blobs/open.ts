@@ -18,23 +18,26 @@ const invalid = (problem: string): UserError =>
 
 function credentialsFrom(env: NodeJS.ProcessEnv): S3Location['credentials'] {
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = env;
-  if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN };
-  throw new UserError('S3 needs credentials. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or put them in the URL.');
+  if (!accessKeyId && !secretAccessKey) return undefined;
+  if (!accessKeyId || !secretAccessKey) throw new UserError('Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY');
+  return { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN || undefined };
 }
 
-function bucketUrl(bucket: string, region: string, endpoint: string | undefined, style: string | null): string {
+type Address = Pick<S3Location, 'endpoint' | 'isPathStyle' | 'origin'>;
+
+function addressOf(bucket: string, region: string, endpoint: string | undefined, style: string | null): Address {
   const amazon = `https://s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
   const service = endpoint ? (endpoint.includes('://') ? endpoint : `https://${endpoint}`) : amazon;
   if (!/^https?:/i.test(service) || !URL.canParse(service)) throw invalid('has an endpoint that is no http(s) URL');
-  const { protocol, host, hostname, pathname } = new URL(service);
-  const base = pathname.endsWith('/') ? pathname : `${pathname}/`;
+  const { protocol, host, hostname, origin } = new URL(service);
+  const given = endpoint ? service : undefined;
 
   // A wildcard certificate does not cover a bucket name with dots.
   const chosen = style ?? (endpoint || bucket.includes('.') ? 'path' : 'virtual');
-  if (chosen === 'path') return `${protocol}//${host}${base}${bucket}/`;
+  if (chosen === 'path') return { endpoint: given, isPathStyle: true, origin };
   if (chosen !== 'virtual') throw invalid('has a style that is neither path nor virtual');
   if (isIP(hostname) || hostname.startsWith('[')) throw invalid('needs an endpoint with a host name for style=virtual');
-  return `${protocol}//${bucket}.${host}${base}`;
+  return { endpoint: given, isPathStyle: false, origin: `${protocol}//${bucket.toLowerCase()}.${host}` };
 }
 
 function parseS3Url(url: string, env: NodeJS.ProcessEnv): S3Location {
@@ -51,7 +54,7 @@ function parseS3Url(url: string, env: NodeJS.ProcessEnv): S3Location {
   if (/(^|\/)\.\.?(\/|$)/.test(prefix)) throw invalid('has "." or ".." in its prefix');
   return {
     bucket,
-    bucketUrl: bucketUrl(bucket, region, endpoint, options.get('style')),
+    ...addressOf(bucket, region, endpoint, options.get('style')),
     prefix: prefix && !prefix.endsWith('/') ? `${prefix}/` : prefix,
     region,
     credentials:

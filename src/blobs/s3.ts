@@ -1,132 +1,137 @@
 import { createHash } from 'node:crypto';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import { globalAgent as httpAgent } from 'node:http';
+import { globalAgent as httpsAgent } from 'node:https';
 import type { Readable } from 'node:stream';
-import { buffer, text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { buffer } from 'node:stream/consumers';
+import type { S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { messageOf, UserError } from '../base/errors.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { type BlobInfo, type BlobStore, checkKey } from './store.ts';
 
 export interface S3Location {
   bucket: string;
-  /** The bucket's own URL, ending in a slash. */
-  bucketUrl: string;
   /** Empty, or ending in a slash. */
   prefix: string;
   region: string;
-  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  /** Undefined for Amazon's own. */
+  endpoint: string | undefined;
+  isPathStyle: boolean;
+  /** The scheme and host that requests go to. */
+  origin: string;
+  /** Without them, the SDK looks for a profile or a role. */
+  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string } | undefined;
 }
 
-interface Reply {
-  Error?: { Code?: string; Message?: string };
-  ListBucketResult?: {
-    IsTruncated?: string;
-    EncodingType?: string;
-    Contents?: { Key: string; Size: string; LastModified: string }[];
-  };
+const DOWNLOAD_ATTEMPTS = 3;
+const ANSWER_WITHIN = 10 * SECOND;
+const SLOWEST_UPLOAD_BYTES_PER_SECOND = 200_000;
+/** A download also falls silent while its reader is busy. */
+const SILENCE_LIMIT = 5 * MINUTE;
+
+async function connect({ region, endpoint, isPathStyle, credentials }: S3Location): Promise<S3> {
+  // It warns that later releases of the SDK need a newer Node, which is no concern of Errata's users.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  const { S3 } = await import('@aws-sdk/client-s3');
+  return new S3({
+    region,
+    endpoint,
+    credentials,
+    forcePathStyle: isPathStyle,
+    followRegionRedirects: !endpoint,
+    // Many S3-compatible services refuse the newer checksums. All take Content-MD5, and Object Lock does too.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    expectContinueHeader: false,
+    requestHandler: {
+      // The SDK's own agents have 50 sockets, which slow downloads could use up.
+      httpAgent,
+      httpsAgent,
+      requestTimeout: ANSWER_WITHIN,
+      throwOnRequestTimeout: true,
+      socketTimeout: SILENCE_LIMIT,
+    },
+  });
 }
 
-const ATTEMPTS = 3;
-const SILENCE_LIMIT = 10 * SECOND;
-/** A stream also falls silent while its reader is busy. */
-const STREAM_SILENCE_LIMIT = 5 * MINUTE;
+function causeOf(error: unknown): string {
+  const { name, $metadata } = error as Partial<S3ServiceException>;
+  if (name === 'CredentialsProviderError') {
+    return `${messageOf(error)}. Give the machine a role, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY`;
+  }
+  return $metadata?.httpStatusCode ? `${$metadata.httpStatusCode} ${name}: ${messageOf(error)}` : messageOf(error);
+}
 
-/** An answer that asking again would not change. */
-class FinalAnswer extends Error {}
-
-async function parseXml(xml: string): Promise<Reply> {
-  const { XMLParser } = await import('fast-xml-parser');
-  // Keys stay as they are, even "007" or " a". `htmlEntities` turns on numeric references.
-  const options = { parseTagValue: false, trimValues: false, htmlEntities: true, stopNodes: ['*.ETag'] };
-  return new XMLParser({ ...options, isArray: (name) => name === 'Contents' }).parse(xml);
+function unlessNoSuchKey(error: unknown): undefined {
+  if (error instanceof Error && error.name === 'NoSuchKey') return undefined;
+  throw error;
 }
 
 export class S3Store implements BlobStore {
   readonly description: string;
+  #client: Promise<S3> | undefined;
 
   constructor(private readonly location: S3Location) {
-    this.description = `s3://${location.bucket}/${location.prefix} at ${new URL(location.bucketUrl).origin}`;
+    this.description = `s3://${location.bucket}/${location.prefix} at ${location.origin}`;
   }
 
   async put(key: string, data: Buffer): Promise<void> {
-    await this.call('PUT', this.pathOf(key), text, data);
+    const input = { ...this.#object(key), Body: data, ContentMD5: createHash('md5').update(data).digest('base64') };
+    const requestTimeout = ANSWER_WITHIN + SECOND * Math.floor(data.length / SLOWEST_UPLOAD_BYTES_PER_SECOND);
+    await this.#call('PUT', (s3) => s3.putObject(input, { requestTimeout }));
   }
 
+  /** The SDK repeats a request that fails, but not a download that breaks off. */
   async get(key: string): Promise<Buffer | undefined> {
-    return this.call('GET', this.pathOf(key), buffer);
+    for (let attempt = 1; ; attempt++) {
+      const stream = await this.stream(key);
+      try {
+        return stream && (await buffer(stream));
+      } catch (error) {
+        if (attempt === DOWNLOAD_ATTEMPTS) throw this.#failure('GET', error);
+      }
+    }
   }
 
   async stream(key: string): Promise<Readable | undefined> {
-    return this.call('GET', this.pathOf(key), async (response) => response.setTimeout(STREAM_SILENCE_LIMIT));
+    const object = this.#object(key);
+    return (await this.#call('GET', (s3) => s3.getObject(object).catch(unlessNoSuchKey)))?.Body as Readable | undefined;
   }
 
   async delete(key: string): Promise<void> {
-    await this.call('DELETE', this.pathOf(key), text);
+    const object = this.#object(key);
+    await this.#call('DELETE', (s3) => s3.deleteObject(object).catch(unlessNoSuchKey));
   }
 
   /** Pages by marker, the form of listing that every S3-compatible service has. */
   async *list(prefix: string): AsyncIterable<BlobInfo> {
-    const query = `?encoding-type=url&prefix=${encodeURIComponent(this.location.prefix + prefix)}`;
-    for (let marker = ''; ; ) {
-      const xml = await this.call('GET', marker ? `${query}&marker=${encodeURIComponent(marker)}` : query, text);
-      const page = (await parseXml(xml ?? '')).ListBucketResult;
-      if (!page) throw new UserError(`${this.description} did not answer with a listing. Check the endpoint.`);
+    const query = { Bucket: this.location.bucket, Prefix: this.location.prefix + prefix, EncodingType: 'url' } as const;
+    for (let marker: string | undefined; ; ) {
       const previous = marker;
-      for (const { Key, Size, LastModified } of page.Contents ?? []) {
+      const page = await this.#call('Listing', (s3) => s3.listObjects({ ...query, Marker: previous }));
+      if (!page.Name) throw new UserError(`${this.description} did not answer with a listing. Check the endpoint.`);
+      for (const { Key = '', Size = 0, LastModified = new Date() } of page.Contents ?? []) {
         marker = page.EncodingType === 'url' ? decodeURIComponent(Key.replaceAll('+', ' ')) : Key;
         // Consoles make an empty object for each "folder".
         if (marker.endsWith('/')) continue;
-        yield { key: marker.slice(this.location.prefix.length), bytes: Number(Size), modified: new Date(LastModified) };
+        yield { key: marker.slice(this.location.prefix.length), bytes: Size, modified: LastModified };
       }
-      if (page.IsTruncated !== 'true') return;
+      if (!page.IsTruncated) return;
       if (marker === previous) throw new UserError(`${this.description} cut a listing short and gave no way on.`);
     }
   }
 
-  private pathOf(key: string): string {
-    return (this.location.prefix + checkKey(key)).split('/').map(encodeURIComponent).join('/');
+  #object(key: string): { Bucket: string; Key: string } {
+    return { Bucket: this.location.bucket, Key: this.location.prefix + checkKey(key) };
   }
 
-  /** Undefined when the object does not exist. */
-  private async call<T>(
-    method: string,
-    target: string,
-    read: (response: IncomingMessage) => Promise<T>,
-    body?: Buffer,
-  ): Promise<T | undefined> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const response = await this.send(method, this.location.bucketUrl + target, body);
-        const status = response.statusCode ?? 0;
-        if (status < 300) return await read(response);
-        const reply: Reply = await parseXml(await text(response)).catch(() => ({}));
-        const { Code = 'without an S3 code', Message = response.statusMessage } = reply.Error ?? {};
-        if (Code === 'NoSuchKey' && method !== 'PUT') return undefined;
-        const isPassing = status >= 500 || status === 429 || Code === 'RequestTimeout';
-        throw new (isPassing ? Error : FinalAnswer)(`${status} ${Code}: ${Message}`);
-      } catch (error) {
-        if (error instanceof FinalAnswer || attempt === ATTEMPTS) {
-          throw new UserError(`${method} failed on ${this.description}: ${messageOf(error)}`, { cause: error });
-        }
-        await sleep(attempt * (100 + 100 * Math.random()));
-      }
-    }
+  #failure(action: string, error: unknown): UserError {
+    return new UserError(`${action} failed on ${this.description}: ${causeOf(error)}`, { cause: error });
   }
 
-  /** Not with fetch, which would unpack an object that was stored with a Content-Encoding. */
-  private async send(method: string, url: string, body?: Buffer): Promise<IncomingMessage> {
-    const { AwsV4Signer } = await import('aws4fetch');
-    const { credentials, region } = this.location;
-    const digest = createHash('sha256').update(body ?? '');
-    const headers = { 'x-amz-content-sha256': digest.digest('hex'), 'accept-encoding': 'identity' };
-    const signed = await new AwsV4Signer({ ...credentials, region, service: 's3', method, url, headers }).sign();
-    const request = signed.url.protocol === 'https:' ? httpsRequest : httpRequest;
-    return new Promise((resolve, reject) => {
-      const options = { method, headers: Object.fromEntries(signed.headers), timeout: SILENCE_LIMIT };
-      const outgoing = request(signed.url, options, resolve);
-      outgoing.on('timeout', () => outgoing.destroy(new Error('the service stopped answering')));
-      outgoing.on('error', reject).end(body);
+  async #call<T>(action: string, request: (s3: S3) => Promise<T>): Promise<T> {
+    this.#client ??= connect(this.location);
+    return request(await this.#client).catch((error: unknown) => {
+      throw this.#failure(action, error);
     });
   }
 }

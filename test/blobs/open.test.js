@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { UserError } from '../../src/base/errors.ts';
 import { openBlobStore } from '../../src/blobs/open.ts';
 import { keysOf } from './contract.js';
+import { startStandIn } from './stand-in.js';
 
 const KEYS = { AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'hunter2' };
 
@@ -27,7 +26,6 @@ test.each([
   ['gs://b', 'unknown scheme "gs"'],
   ['file://relative/path', 'file:///absolute/path'],
   ['s3://id:hunter2@', 'no valid bucket'],
-  ['s3://b/p', 'AWS_ACCESS_KEY_ID'],
   ['s3://id:hunter2@b/../c', '".."'],
   ['s3://id:hunter2@b?endpont=x', 'unknown option "endpont"'],
   ['s3://id:hunter2@b?endpoint=ftp://x', 'endpoint'],
@@ -40,14 +38,14 @@ test.each([
   expect(open).not.toThrow('hunter2');
 });
 
-/** Faults that a healthy S3 server cannot be made to show. */
+test('half of a pair of keys is refused', () => {
+  expect(() => openBlobStore('s3://b', '/data', { AWS_ACCESS_KEY_ID: 'id' })).toThrow('AWS_SECRET_ACCESS_KEY');
+});
+
 async function storeOnFaultyServer(answer) {
-  const requests = [];
-  const server = createServer((request, response) => answer(response, requests.push(request.resume())));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `s3://b?endpoint=http://127.0.0.1:${server.address().port}`;
-  return { requests, store: openBlobStore(url, '/data', { ...KEYS, AWS_SESSION_TOKEN: 'token' }) };
+  const { requests, url } = await startStandIn(answer);
+  const env = { ...KEYS, AWS_SESSION_TOKEN: 'token' };
+  return { requests, store: openBlobStore(`s3://bucket?endpoint=${url}`, '/data', env) };
 }
 
 test('a write is tried three times, then fails with the status and the code', async () => {
@@ -56,6 +54,13 @@ test('a write is tried three times, then fails with the status and the code', as
   );
   await expect(store.put('k', Buffer.from('x'))).rejects.toThrow('503 SlowDown: Wait');
   expect(requests.map(({ headers }) => headers['x-amz-security-token'])).toEqual(['token', 'token', 'token']);
+});
+
+test('a write has the checksum that Object Lock demands, and none that other services refuse', async () => {
+  const { store, requests } = await storeOnFaultyServer((response) => response.end());
+  await store.put('k', Buffer.from('x'));
+  const checksums = Object.entries(requests[0].headers).filter(([name]) => /md5|checksum|trailer/.test(name));
+  expect(checksums).toEqual([['content-md5', 'ndTkYSaMgDT1yFZOFVxnpg==']]);
 });
 
 test('a download that breaks off is fetched again', async () => {

@@ -2,7 +2,6 @@ import { lookup } from 'node:dns';
 import { globalAgent } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { AwsClient } from 'aws4fetch';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openBlobStore } from '../../src/blobs/open.ts';
 import { startS3 } from '../support/s3.js';
@@ -28,16 +27,7 @@ test('a listing goes on past its first page', async () => {
 
 test('an object stored with a Content-Encoding comes back as it was stored', async () => {
   const body = gzipSync('a log line\n'.repeat(1000));
-  const client = new AwsClient({
-    accessKeyId: s3.env.AWS_ACCESS_KEY_ID,
-    secretAccessKey: s3.env.AWS_SECRET_ACCESS_KEY,
-    service: 's3',
-  });
-  await client.fetch(`${s3.endpoint}/${s3.bucket}/blobs/log.gz`, {
-    method: 'PUT',
-    body,
-    headers: { 'content-encoding': 'gzip' },
-  });
+  await s3.client.putObject({ Bucket: s3.bucket, Key: 'blobs/log.gz', Body: body, ContentEncoding: 'gzip' });
   expect(await store.get('log.gz')).toEqual(body);
   expect(await buffer(await store.stream('log.gz'))).toEqual(body);
 });
@@ -74,4 +64,18 @@ test('virtual-host style reaches the same objects', async ({ onTestFinished }) =
   await virtual.put('virtual/key', Buffer.from('x'));
   expect(await keysOf(virtual, 'virtual/')).toEqual(['virtual/key']);
   expect(String(await store.get('virtual/key'))).toBe('x');
+});
+
+test('a bucket with Object Lock takes writes and deletes', async () => {
+  await s3.client.createBucket({ Bucket: 'locked', ObjectLockEnabledForBucket: true });
+  const Rule = { DefaultRetention: { Mode: 'COMPLIANCE', Days: 1 } };
+  await s3.client.putObjectLockConfiguration({
+    Bucket: 'locked',
+    ObjectLockConfiguration: { ObjectLockEnabled: 'Enabled', Rule },
+  });
+  const locked = openBlobStore(`s3://locked?endpoint=${s3.endpoint}`, '/unused', s3.env);
+  await locked.put('key', Buffer.from('x'));
+  expect(String(await locked.get('key'))).toBe('x');
+  await locked.delete('key');
+  expect(await locked.get('key')).toBeUndefined();
 });

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { AwsClient } from 'aws4fetch';
+import { S3 } from '@aws-sdk/client-s3';
 import { freePort, startListener } from './ports.js';
 
 const INSTALLED = join(import.meta.dirname, '../../.cache/seaweedfs/bin');
@@ -44,17 +44,16 @@ export async function startS3() {
 
   const bucket = 'errata';
   const endpoint = `http://127.0.0.1:${flags['s3.port']}`;
-  const client = new AwsClient({ accessKeyId: accessKey, secretAccessKey: secretKey, service: 's3', retries: 0 });
-  const succeeds = (method, path, body) =>
-    client.fetch(`${endpoint}/${bucket}${path}`, { method, body }).then(
-      (reply) => reply.ok,
-      () => false,
-    );
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  const credentials = { accessKeyId: accessKey, secretAccessKey: secretKey };
+  const client = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true, maxAttempts: 1 });
+  const succeeds = (request) => request.then(Boolean, () => false);
   const takesWrites = async () => {
-    await succeeds('PUT', '');
+    await succeeds(client.createBucket({ Bucket: bucket }));
+    const probe = { Bucket: bucket, Key: 'probe' };
     // A new server takes one write at once, then holds up the next for about 15 seconds.
-    const write = () => succeeds('PUT', '/probe', 'x');
-    return (await write()) && (await write()) && succeeds('DELETE', '/probe');
+    const write = () => succeeds(client.putObject({ ...probe, Body: 'x' }));
+    return (await write()) && (await write()) && succeeds(client.deleteObject(probe));
   };
   const args = ['server', ...Object.entries(flags).map(([name, value]) => `-${name}=${value}`)];
   const env = { PATH: process.env.PATH + delimiter + INSTALLED, HOME: directory };
@@ -65,6 +64,7 @@ export async function startS3() {
     env: { AWS_ACCESS_KEY_ID: accessKey, AWS_SECRET_ACCESS_KEY: secretKey },
     endpoint,
     bucket,
+    client,
     async stop() {
       await kill();
       await rm(directory, { recursive: true, force: true });
