@@ -22,7 +22,13 @@ const node = (major) => ({
 });
 
 /** Tests choose a version by its directory, so the machine's own copy never serves. */
-const postgres = (wanted) => ({ program: 'postgres', packages: [wanted], isOnMachine: () => false });
+const postgres = (wanted) => ({
+  program: 'postgres',
+  packages: [wanted],
+  isOnMachine: () => false,
+  // Under root, Postgres runs as another user, who may have no way into the checkout.
+  cache: process.getuid() === 0 ? '/var/cache/errata-tests' : CACHE,
+});
 
 const TOOLS = {
   postgres15: postgres('postgresql=15'),
@@ -47,7 +53,7 @@ const TOOLS = {
 export const isTool = (name) => Object.hasOwn(TOOLS, name);
 
 /** Put it first on the PATH. It does not exist where the machine's own copy serves. */
-export const toolDirectory = (name) => join(CACHE, name, 'bin');
+export const toolDirectory = (name) => join(TOOLS[name].cache ?? CACHE, name, 'bin');
 
 export function ensureTool(name) {
   const { program, packages, isOnMachine } = TOOLS[name];

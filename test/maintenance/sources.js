@@ -37,7 +37,8 @@ export const loadScript = (url, script) => client('psql', ['--quiet', '--set=ON_
 /** The database of release 0.1.0, loaded from its dump. */
 export async function firstDatabase(serverUrl) {
   const url = await createDatabase(serverUrl);
-  loadScript(url, await readFile(fixture('database.sql')));
+  // conda-forge builds Postgres without lz4.
+  loadScript(url, (await readFile(fixture('database.sql'), 'utf8')).replaceAll('COMPRESSION lz4', 'COMPRESSION pglz'));
   return url;
 }
 
