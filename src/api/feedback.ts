@@ -1,6 +1,8 @@
+import { now } from '../base/clock.ts';
 import { findReport } from '../db/api-queries.ts';
 import { loadIssues } from '../db/issues.ts';
 import { addReport, listReports, type StoredReport } from '../db/reports.ts';
+import { scrubReport } from '../ingest/screen.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { readUserReport } from '../protocol/reports.ts';
 import { issuesJson } from './issue-json.ts';
@@ -39,9 +41,9 @@ export const feedbackRoutes: Route[] = [
     return listFeedback(call, { projectId: issue.project_id, issueId: issue.id });
   }),
   route('post', FEEDBACK, ['write'], async (call) => {
-    const { id } = await call.project();
-    const report = readUserReport(call.json());
-    await addReport(call.db, id, { ...report, receivedAt: Date.now() });
+    const { id, settings } = await call.project();
+    const report = scrubReport(settings, readUserReport(call.json()));
+    await addReport(call.db, id, { ...report, receivedAt: now() });
     const stored = await findReport(call.db, id, report.id);
     if (stored.comments !== report.comments)
       throw new Refusal(409, 'duplicate', 'That event already has other feedback');
