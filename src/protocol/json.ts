@@ -109,7 +109,7 @@ function hasWideNumber(value: Json | undefined, depth: number): boolean {
   return found;
 }
 
-/** Every value but the outermost follows a comma or an opening bracket, so those are counted. */
+/** Every value but the outermost follows a comma or the bracket that opens its list or object, so those are counted. */
 function checkText(text: string, maxValues: number): void {
   let values = 0;
   let depth = 0;
@@ -122,7 +122,7 @@ function checkText(text: string, maxValues: number): void {
     else if (char === ']' || char === '}') depth--;
     else if (char === ',') values++;
     else if (char === '[' || char === '{') {
-      values++;
+      if (text[at + 1] !== ']' && text[at + 1] !== '}') values++;
       if (++depth > LIMITS.nesting) throw tooDeep();
     }
   }

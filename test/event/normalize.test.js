@@ -41,6 +41,8 @@ test.each([
   ['a query map', { request: { query_string: { a: ['1', 'x y'] } } }, 'request', { query_string: 'a=1&a=x+y' }],
   ['header pairs', { request: { headers: [['A', ['1', '2']], ['cookie', 'b=%00']] } }, 'request', { headers: { A: '1, 2' }, cookies: { b: '\ufffd' } }],
   ['a form body', { request: { data: 'a=x+y&b=%00' } }, 'request', { data: { a: 'x y', b: '\ufffd' } }],
+  ['escapes that are not UTF-8', { request: { data: 'a=%C3%A9%&b=%E9' } }, 'request', { data: { a: 'é%', b: '%E9' } }],
+  ['a secret in the key of a tag', { tags: { 'password=hunter2': 'x' } }, 'tags', { 'password--Filtered-': 'x' }],
   ['a JSON body', { request: { data: '{"a":1}' } }, 'request', { data: { a: 1 } }],
   ['a base64 body', { request: { data: 'aGk=' } }, 'request', { data: 'aGk=' }],
   ['a context that is no object', { contexts: { a: 1, b: null } }, 'contexts', { a: { value: 1 } }],

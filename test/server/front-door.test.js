@@ -177,6 +177,36 @@ test('after a mixed run the outcomes add up to the items sent', async () => {
   });
 });
 
+test('what only has the shape of an event opens no issue', async () => {
+  const project = await errata.project();
+  const transaction = { event_id: newId(), type: 'transaction', transaction: '/cart', spans: [] };
+  const feedback = { event_id: newId(), type: 'feedback', contexts: { feedback: { message: 'Slow' } } };
+  for (const event of [transaction, feedback, { event_id: newId(), type: 'replay_event' }]) {
+    expect(await (await project.post(json(event), { endpoint: 'store' })).json()).toEqual({ id: event.event_id });
+  }
+  await project.post(eventEnvelope(transaction, [{ type: 'attachment' }, 'x']));
+  expect(await outcomesOf(errata, project.projectId, 5)).toEqual({
+    'unsupported/transaction': 2,
+    'unsupported/replay_event': 1,
+    'unsupported/attachment': 1,
+    'stored/user_report': 1,
+  });
+  expect(await errata.query('SELECT FROM issues WHERE project_id = $1', [project.projectId])).toEqual([]);
+});
+
+test('outcomes outlive a process that is killed right after its replies', async () => {
+  const project = await errata.project({ 'filter-messages': '*Noise*' });
+  const { url, stop } = await errata.start({ role: 'web' });
+  const bodies = [eventEnvelope(errorEvent('Noise')), envelope({}, [{ type: 'session' }, {}]), 'no envelope'];
+  await Promise.all(bodies.map((body) => project.post(body, { url })));
+  await stop('SIGKILL');
+  expect(await outcomesOf(errata, project.projectId, 3)).toEqual({
+    'filtered/error-message': 1,
+    'unsupported/session': 1,
+    'invalid/bad_envelope': 1,
+  });
+});
+
 describe('what reaches Postgres', () => {
   test('awkward values arrive whole, in the shared part of an event and in its own', async () => {
     const event = errorEvent('Awkward', { extra: { wide: 'WIDE', text: 'a\0b \ud83d 100% %1$s \x1f "\\u00001"' } });
@@ -208,6 +238,18 @@ describe('what reaches Postgres', () => {
     expect(data.extra).toEqual({ pin: '[Filtered]', token: 'kept', password: '[Filtered]' });
     expect(data.user).toEqual({ id: '7' });
     expect(tags).toMatchObject({ plan: 'gold star', password: '[Filtered]', 'sentry:user': 'id:7' });
+  });
+
+  test.each([
+    [{}, 'pin=1234 password=[Filtered]'],
+    [{ 'scrub-words': 'pin' }, 'pin=[Filtered] password=[Filtered]'],
+    [{ scrub: 'off' }, 'pin=1234 password=hunter2'],
+  ])('feedback follows the settings %j', async (settings, expected) => {
+    const { projectId, post } = await errata.project(settings);
+    await post(envelope({ event_id: newId() }, [{ type: 'user_report' }, { comments: 'pin=1234 password=hunter2' }]));
+    await outcomesOf(errata, projectId, 1);
+    const stored = await errata.query('SELECT comments FROM user_reports WHERE project_id = $1', [projectId]);
+    expect(stored).toEqual([{ comments: expected }]);
   });
 
   test('X-Forwarded-For counts only from a trusted proxy', async () => {
