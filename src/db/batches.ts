@@ -1,4 +1,14 @@
-import { type Db, raw, sql } from './database.ts';
+import { type Db, raw, sql, type Transaction } from './database.ts';
+
+/**
+ * Ends each wait for a lock after `ms`, and well before any `statement_timeout`. Postgres reports that timeout alike
+ * for a statement that waited and for one that had too much to do, and only the second is the fault of the data.
+ */
+export async function limitLockWaits(tx: Transaction, ms: number): Promise<void> {
+  await tx.run(sql`
+    SELECT set_config('lock_timeout', ceil(least(${ms}, nullif(timeout_ms, 0) / 3))::text, true)
+    FROM (SELECT extract(epoch FROM current_setting('statement_timeout')::interval) * 1000 AS timeout_ms) setting`);
+}
 
 /** Records the batches as saved, and returns those that were not yet. */
 export async function claimBatches(db: Db, uuids: string[]): Promise<Set<string>> {

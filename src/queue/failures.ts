@@ -1,12 +1,12 @@
-import { deleteFailedEvent, listFailedEvents, readFailedBatch } from '../db/failed-events.ts';
+import { deleteFailedEvent, type FailedKind, listFailedEvents, readFailedBatch } from '../db/failed-events.ts';
 import type { Services } from '../services.ts';
 import { readLabel } from './batch.ts';
 import type { Backend } from './queues.ts';
 import { type Usage, usageOf } from './room.ts';
 
 export interface Failure {
-  /** One event that could not be saved, a job that could not be read, or such a spool file. */
-  kind: 'event' | 'job' | 'spool';
+  /** One item that could not be saved, a job that could not be read, or such a spool file. */
+  kind: FailedKind | 'job' | 'spool';
   id: string;
   project_id: number | undefined;
   failed_at: Date;
@@ -23,7 +23,7 @@ export async function listFailures({ db, queues, spool }: Services): Promise<Fai
     reason: batch.reason,
   });
   return [
-    ...events.map((event): Failure => ({ ...event, kind: 'event', id: event.event_id })),
+    ...events.map((event): Failure => ({ ...event, id: event.event_id ?? String(event.id) })),
     ...jobs.map((job) => ofBatch('job', job)),
     ...files.map((file) => ofBatch('spool', file)),
   ];

@@ -1,6 +1,6 @@
 import { framesOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
-import { isTransient } from '../db/database.ts';
+import { isOverLimit, isTransient } from '../db/database.ts';
 import { applicable, type Extensions, type WorkerContext } from './context.ts';
 import type { Draft } from './draft.ts';
 
@@ -22,7 +22,7 @@ export async function runProcessors(processors: Processors, drafts: Draft[], con
         const event = await processor.process(draft.event, context);
         if (event) Object.assign(draft, { event, changed: true });
       } catch (error) {
-        if (isTransient(error)) throw error;
+        if (isTransient(error) || isOverLimit(error)) throw error;
         warnSparingly('A built-in processor threw and was skipped', {
           processor: processor.name,
           frames: framesOf(error),

@@ -1,10 +1,7 @@
-import { codeOf, messageOf } from '../base/errors.ts';
-import { log } from '../base/log.ts';
 import { addAttachment } from '../db/attachments.ts';
-import { claimBatches } from '../db/batches.ts';
+import { claimBatches, limitLockWaits } from '../db/batches.ts';
 import { trashBlob } from '../db/blobs.ts';
-import { type Database, isTransient, type Transaction, withSavepoint } from '../db/database.ts';
-import { addFailedEvent } from '../db/failed-events.ts';
+import type { Database, Transaction } from '../db/database.ts';
 import { lockProject } from '../db/locks.ts';
 import { addOutcomes } from '../db/outcomes.ts';
 import { findProject, type Project, recordFirstEvent } from '../db/projects.ts';
@@ -12,11 +9,12 @@ import { addReport } from '../db/reports.ts';
 import { addSignal } from '../db/signals.ts';
 import type { SavedEvent } from '../event/extensions.ts';
 import { Tally } from '../event/outcomes.ts';
-import { createBatch, type Items, joinItems } from '../queue/batch.ts';
+import { type Items, joinItems } from '../queue/batch.ts';
 import type { PlacedEvent } from './assign.ts';
 import type { Casualty } from './draft.ts';
+import { keepFailed, saveSparingOthers } from './failed-items.ts';
 import type { GroupedEvent } from './fingerprint.ts';
-import { type SavedEvents, saveEvents } from './save-events.ts';
+import { saveEvents } from './save-events.ts';
 
 const LOCK_PATIENCE_MS = 3000;
 
@@ -27,45 +25,20 @@ export interface GroupedBatch {
   casualties: Casualty[];
 }
 
-/** If the events cannot be saved together, halves them until the ones at fault stand alone. */
-async function saveSparingOthers(
-  tx: Transaction,
-  project: Project,
-  events: GroupedEvent[],
-  casualties: Casualty[],
-): Promise<SavedEvents[]> {
-  const [first] = events;
-  if (!first) return [];
-  try {
-    return [await withSavepoint(tx, () => saveEvents(tx, project, events))];
-  } catch (error) {
-    if (isTransient(error)) throw error;
-    if (events.length === 1) {
-      casualties.push({ queued: first.queued, error });
-      return [];
-    }
-    const half = events.length >> 1;
-    const earlier = await saveSparingOthers(tx, project, events.slice(0, half), casualties);
-    return [...earlier, ...(await saveSparingOthers(tx, project, events.slice(half), casualties))];
-  }
-}
-
-async function keepCasualty(tx: Transaction, projectId: number, { queued, error }: Casualty): Promise<void> {
-  const batch = JSON.stringify(createBatch(projectId, joinItems([{ events: [queued] }])));
-  await addFailedEvent(tx, { projectId, eventId: queued.id, reason: messageOf(error), batch });
-  log.error(
-    { projectId, eventId: queued.id, code: codeOf(error) },
-    'An event could not be saved. See: errata queue failed',
-  );
-}
+/** Each report, attachment and count of outcomes by itself, so that one at fault can be set aside. */
+const sideItemsOf = ({ reports, attachments, outcomes }: Items): Partial<Items>[] => [
+  ...reports.map((report) => ({ reports: [report] })),
+  ...attachments.map((file) => ({ attachments: [file] })),
+  ...outcomes.map((count) => ({ outcomes: [count] })),
+];
 
 async function saveSideItems(
   tx: Transaction,
   projectId: number,
   items: Items,
   discarded: GroupedEvent[],
-  tally: Tally,
 ): Promise<void> {
+  const tally = new Tally();
   for (const report of items.reports) {
     tally.add(report.receivedAt, (await addReport(tx, projectId, report)) ? 'stored' : 'duplicate', 'user_report');
   }
@@ -77,6 +50,7 @@ async function saveSideItems(
     else tally.add(file.receivedAt, 'filtered', result);
     if (result !== 'stored' && file.blobKey) await trashBlob(tx, file.blobKey);
   }
+  await addOutcomes(tx, projectId, [...items.outcomes, ...tally.counts]);
 }
 
 async function announce(tx: Transaction, project: Project, placed: PlacedEvent[], signal: boolean): Promise<void> {
@@ -107,7 +81,8 @@ async function announce(tx: Transaction, project: Project, placed: PlacedEvent[]
  */
 export function save(db: Database, projectId: number, batches: GroupedBatch[], signal: boolean): Promise<void> {
   return db.transaction(async (tx) => {
-    await lockProject(tx, projectId, { withinMs: LOCK_PATIENCE_MS });
+    await limitLockWaits(tx, LOCK_PATIENCE_MS);
+    await lockProject(tx, projectId);
     const project = await findProject(tx, projectId);
     if (!project) return;
     const claimed = await claimBatches(
@@ -116,25 +91,30 @@ export function save(db: Database, projectId: number, batches: GroupedBatch[], s
     );
     const unsaved = batches.filter((batch) => claimed.delete(batch.uuid));
     const items = joinItems(unsaved.map((batch) => batch.items));
-    const casualties = unsaved.flatMap((batch) => batch.casualties);
+    for (const { queued, error } of unsaved.flatMap((batch) => batch.casualties))
+      await keepFailed(tx, projectId, { events: [queued] }, error);
 
     const results = await saveSparingOthers(
       tx,
-      project,
       unsaved.flatMap((batch) => batch.events),
-      casualties,
+      (events) => saveEvents(tx, project, events),
+      ({ queued }, error) => keepFailed(tx, projectId, { events: [queued] }, error),
     );
     const placed = results.flatMap((result) => result.placed);
     const discarded = results.flatMap((result) => result.discarded);
-    for (const casualty of casualties) await keepCasualty(tx, projectId, casualty);
 
     const tally = new Tally();
     for (const { event, kept } of placed) tally.add(event.receivedAt, 'stored', kept ? 'event' : 'sampled');
     for (const event of results.flatMap((result) => result.duplicates))
       tally.add(event.receivedAt, 'duplicate', 'event');
     for (const event of discarded) tally.add(event.receivedAt, 'filtered', 'discarded');
-    await saveSideItems(tx, projectId, items, discarded, tally);
-    await addOutcomes(tx, projectId, [...items.outcomes, ...tally.counts]);
+    await addOutcomes(tx, projectId, tally.counts);
+    await saveSparingOthers(
+      tx,
+      sideItemsOf(items),
+      (some) => saveSideItems(tx, projectId, joinItems(some), discarded),
+      (item, error) => keepFailed(tx, projectId, item, error),
+    );
     await announce(tx, project, placed, signal);
   });
 }

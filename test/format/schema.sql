@@ -291,10 +291,12 @@ ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET COMPRESSION 
 CREATE TABLE internal.failed_events (
     id bigint NOT NULL,
     project_id bigint NOT NULL,
-    event_id uuid NOT NULL,
+    event_id uuid,
     failed_at timestamp with time zone DEFAULT now() NOT NULL,
     reason text NOT NULL,
-    batch text NOT NULL
+    batch text NOT NULL,
+    kind text DEFAULT 'event'::text NOT NULL,
+    blob_key text
 );
 
 ALTER TABLE internal.failed_events ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
@@ -1375,6 +1377,8 @@ CREATE TRIGGER trash_blob AFTER DELETE ON internal.attachment_rows FOR EACH ROW 
 CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_chunks FOR EACH ROW EXECUTE FUNCTION internal.trash_blob();
 
 CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_packs FOR EACH ROW EXECUTE FUNCTION internal.trash_blob();
+
+CREATE TRIGGER trash_blob AFTER DELETE ON internal.failed_events FOR EACH ROW WHEN ((old.blob_key IS NOT NULL)) EXECUTE FUNCTION internal.trash_blob();
 
 ALTER TABLE ONLY internal.alert_deliveries
     ADD CONSTRAINT alert_deliveries_alert_id_fkey FOREIGN KEY (alert_id) REFERENCES internal.alerts(id) ON DELETE CASCADE;
