@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { now } from '../base/clock.ts';
 import type { Project } from '../db/projects.ts';
 import type { SentryEvent } from '../event/types.ts';
 import { scrubAndPack } from '../ingest/screen.ts';
@@ -16,7 +17,7 @@ export async function withDirectStore<T>(services: Services, work: (store: Store
   const { queues } = services;
   const stopWorkers = await startWorkers(services, { withChores: false });
   const store: StoreEvents = async (project, events) => {
-    const queued = events.map((event) => scrubAndPack(project.settings, event, Date.now()));
+    const queued = events.map((event) => scrubAndPack(project.settings, event, now()));
     const batch = createBatch(project.id, joinItems([{ events: queued }]));
     const backend = await queues.add(batch);
     while (await queues.holds(batch.id, backend)) await delay(POLL_MS);

@@ -1,7 +1,6 @@
 import type { RequestListener, ServerResponse } from 'node:http';
 import { framesOf, messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
-import { sql } from '../db/database.ts';
 import type { FrontDoor } from '../ingest/front-door.ts';
 import { ingestRouter } from '../ingest/router.ts';
 import type { Metrics } from '../maintenance/metrics.ts';
@@ -24,7 +23,7 @@ export function routes(services: Services, door: FrontDoor | undefined, metrics:
     const path = request.url?.split('?', 1)[0];
     if (path === '/healthz') return sendStatus(response, 200, 'alive');
     if (path === '/readyz') {
-      const check = door ? door.producer.checkReady() : services.db.run(sql`SELECT`);
+      const check = door ? door.producer.checkReady() : services.queues.ping();
       const fault = await check.then(() => undefined, messageOf);
       return sendStatus(response, fault ? 503 : 200, fault ?? 'ready');
     }

@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { startChore } from '../base/chore.ts';
 import { framesOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
-import { MINUTE, SECOND } from '../base/time.ts';
+import { MINUTE, SECOND, withDeadline } from '../base/time.ts';
 import type { QueueLocation } from '../queue/queues.ts';
 import type { Services } from '../services.ts';
 import type { Config } from '../settings/environment.ts';
@@ -88,8 +88,10 @@ export async function startWorkers(
     else if (Date.now() - lastNeeded > MINUTE) await extra.pop()?.stop();
   });
 
+  const emptying = startChore('move jobs out of a full Redis', SECOND, (stopping) => queues.emptyFullRedis(stopping));
+
   return async () => {
-    await supervisor.stop();
+    await Promise.all([supervisor.stop(), withDeadline(emptying.stop(), 5 * SECOND).catch(() => {})]);
     await Promise.all([first, ...extra].map((thread) => thread.stop()));
   };
 }

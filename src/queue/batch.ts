@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { now } from '../base/clock.ts';
 import { splitBytes } from '../base/collections.ts';
 import type { OutcomeCount } from '../event/outcomes.ts';
 import type { PackedEvent } from '../event/pack.ts';
@@ -37,6 +38,8 @@ export interface BatchData {
   v: number;
   /** The batch's size before compression. */
   size: number;
+  /** How many events it holds. Older batches do not say. */
+  events?: number;
   /** Base64 of the compressed batch. */
   batch?: string;
   /** The key of the compressed batch in the blob store. */
@@ -72,8 +75,8 @@ export function createBatch(projectId: number, items: Items): Batch {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: text.length };
   const batch = brotliCompressSync(text, { params }).toString('base64');
   return {
-    id: `p${projectId}-${batch.length}-${Date.now()}-${randomUUID().replaceAll('-', '')}`,
-    data: { v: FORMAT_VERSION, size: text.length, batch },
+    id: `p${projectId}-${batch.length}-${now()}-${randomUUID().replaceAll('-', '')}`,
+    data: { v: FORMAT_VERSION, size: text.length, events: items.events.length, batch },
   };
 }
 

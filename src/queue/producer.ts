@@ -4,11 +4,13 @@ import { getOrAdd } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import { warnSparingly } from '../base/log.ts';
 import { withDeadline } from '../base/time.ts';
+import { sql } from '../db/database.ts';
 import { Tally } from '../event/outcomes.ts';
 import { unavailable } from '../protocol/refusal.ts';
 import type { Services } from '../services.ts';
 import { type Batch, createBatch, type Items, joinItems } from './batch.ts';
 import { Capacity } from './capacity.ts';
+import { Readiness } from './readiness.ts';
 
 const ENQUEUE_DEADLINE_MS = 1000;
 const DRAIN_DEADLINE_MS = 10_000;
@@ -29,16 +31,23 @@ export class Producer {
   readonly #lanes = new Map<number, Coalescer<Partial<Items>>>();
   #tallies = new Map<number, Tally>();
   readonly #capacity: Capacity;
+  readonly #readiness = new Readiness();
+  readonly #firstProbe: Promise<unknown>;
   readonly #chores: Chore[];
   /** Set by a failed enqueue and cleared by the drainer, so that an outage costs one deadline and not one each. */
   #spooling = false;
 
   constructor(private readonly services: Services) {
     this.#capacity = new Capacity(services);
+    this.#firstProbe = this.#offer(services.queues.probe()).catch(() => {});
     this.#chores = [
       startChore('drain the spool', 500, (stopping) => this.#drain(stopping)),
+      startChore('add a job to the queue', 1000, () => this.#probe()),
       startChore('measure the backlog', 1000, () => this.#capacity.measure()),
-      startChore('record outcomes', 250, () => this.#flushTallies()),
+      startChore('record outcomes', 250, async () => {
+        // On a full disk the counts wait in memory, because their jobs would use up Postgres's reserve.
+        if (!services.disk?.isFull) await this.#flushTallies();
+      }),
     ];
   }
 
@@ -52,8 +61,10 @@ export class Producer {
     this.#capacity.check(this.#spooling ? 'spool' : 'backlog', projectId);
   }
 
-  /** Throws unless an event could be accepted. */
+  /** Throws unless an event could be accepted, and would be saved in the end. */
   async checkReady(): Promise<void> {
+    await withDeadline(this.#firstProbe, ENQUEUE_DEADLINE_MS).catch(() => {});
+    this.#readiness.check();
     this.checkRoom();
     if (this.#spooling) await this.services.spool.probe();
   }
@@ -90,6 +101,7 @@ export class Producer {
   async #tryQueue(batch: Batch): Promise<boolean> {
     try {
       await withDeadline(this.services.queues.add(batch), ENQUEUE_DEADLINE_MS);
+      this.#readiness.taken();
       return true;
     } catch (error) {
       this.#spooling = true;
@@ -98,9 +110,27 @@ export class Producer {
     }
   }
 
+  /** Waits for a write to the queue that no request waits for, and notes how it ended. */
+  async #offer(write: Promise<unknown>): Promise<void> {
+    try {
+      await withDeadline(write, DRAIN_DEADLINE_MS);
+      this.#readiness.taken();
+    } catch (error) {
+      const [answer] = await Promise.allSettled([withDeadline(this.services.db.run(sql`SELECT`), ENQUEUE_DEADLINE_MS)]);
+      this.#readiness.refused({ postgresAnswers: answer.status === 'fulfilled' });
+      throw error;
+    }
+  }
+
+  /** A node that is not ready gets no events, so it has to find out by itself when the queue works. */
+  async #probe(): Promise<void> {
+    await this.#firstProbe;
+    if (!this.#readiness.isProven) await this.#offer(this.services.queues.probe());
+  }
+
   async #drain(stopping: AbortSignal): Promise<number | undefined> {
     const seen = await this.services.spool.drain(async (batch) => {
-      await withDeadline(this.services.queues.add(batch), DRAIN_DEADLINE_MS);
+      await this.#offer(this.services.queues.add(batch));
       this.#spooling = false;
     }, stopping);
     if (seen > 0) return 0;

@@ -1,14 +1,14 @@
-import { createPostgresBackend, type IQueueBackend, type JobsOptions, Queue } from 'bullmq';
-import type { Redis } from 'ioredis';
+import { createPostgresBackend, Queue } from 'bullmq';
+import type { Pool } from 'pg';
 import { messageOf, UserError } from '../base/errors.ts';
-import { log, warnSparingly } from '../base/log.ts';
-import { withDeadline } from '../base/time.ts';
+import { warnSparingly } from '../base/log.ts';
+import { DAY, withDeadline } from '../base/time.ts';
 import type { Blobs } from '../blobs/blobs.ts';
-import { connectionOptions } from '../db/database.ts';
+import { closePool, openPool } from '../db/connection/pool.ts';
 import { type Batch, type BatchData, type BatchLabel, inlineBytes, readLabel } from './batch.ts';
-import { connectRedis, FAIL_FAST, firstAttempt, inspectRedis } from './redis.ts';
-
-export const QUEUE_NAME = 'events';
+import { type BatchQueue, PROBE, QUEUE_NAME, QUEUE_OPTIONS } from './options.ts';
+import { RedisQueue } from './redis-queue.ts';
+import { inTurn } from './turns.ts';
 
 export interface QueueLocation {
   databaseUrl: string;
@@ -18,17 +18,11 @@ export interface QueueLocation {
 
 export const redisPrefix = (location: QueueLocation): string => `errata:${location.installationId}`;
 
-/** Only faults of the batch itself use up attempts: a worker waits out an outage within one attempt. */
-const JOB_OPTIONS: JobsOptions = { attempts: 5, backoff: { type: 'exponential', delay: 500 }, removeOnComplete: true };
-const QUEUE_OPTIONS = { defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: 100 } } };
 const LARGEST_INLINE_BATCH = 512 * 1024;
 const READ_DEADLINE_MS = 5000;
 const WRITE_DEADLINE_MS = 3000;
-const AVOID_REDIS_MS = 10_000;
 
 export type Backend = 'redis' | 'postgres';
-
-type BatchQueue = Queue<BatchData, void, string, BatchData, void, string, IQueueBackend>;
 
 export interface FailedJob {
   id: string;
@@ -39,19 +33,16 @@ export interface FailedJob {
 
 /** The queue on Postgres, which is always there, and the one on Redis, which takes new jobs while it is safe to. */
 export class Queues {
+  readonly #pool: Pool;
   readonly #postgres: BatchQueue;
-  #redis: Redis | undefined;
-  #onRedis: BatchQueue | undefined;
-  #redisIsDurable = false;
-  #avoidRedisUntil = 0;
-  /** How much the backlog may take of Redis's memory. */
-  byteCeiling = Number.POSITIVE_INFINITY;
+  #redis: RedisQueue | undefined;
 
   private constructor(
     readonly location: QueueLocation,
     private readonly blobs: Blobs,
   ) {
-    const connection = { ...connectionOptions(location.databaseUrl), max: 4, query_timeout: 30_000 };
+    const connection = openPool(location.databaseUrl, { schema: 'bullmq', max: 4, query_timeout: 30_000 });
+    this.#pool = connection;
     this.#postgres = new Queue(QUEUE_NAME, { ...QUEUE_OPTIONS, connection }, createPostgresBackend) as BatchQueue;
     // Each call reports its own failure.
     this.#postgres.on('error', () => {});
@@ -60,72 +51,90 @@ export class Queues {
   static async open(location: QueueLocation, blobs: Blobs): Promise<Queues> {
     const queues = new Queues(location, blobs);
     await queues.#postgres.waitUntilReady();
-    if (location.redisUrl) await queues.#attachRedis(await connectRedis(location.redisUrl, FAIL_FAST));
+    if (location.redisUrl) queues.#redis = await RedisQueue.open(location.redisUrl, redisPrefix(location));
     return queues;
   }
 
-  async #attachRedis(redis: Redis): Promise<void> {
-    this.#redis = redis;
-    let inspecting: Promise<void> | undefined;
-    // A Redis that comes back may have other settings.
-    redis.on('ready', () => {
-      this.#redisIsDurable = false;
-      inspecting = this.#inspect(redis);
-    });
-    await firstAttempt(redis);
-    await inspecting;
-  }
-
-  async #inspect(redis: Redis): Promise<void> {
-    const options = { ...QUEUE_OPTIONS, connection: redis, prefix: redisPrefix(this.location), skipVersionCheck: true };
-    this.#onRedis ??= (new Queue(QUEUE_NAME, options) as BatchQueue).on('error', () => {});
-    const found = await inspectRedis(redis);
-    if ('flaw' in found) {
-      log.info(`The queue stays on Postgres, because Redis could lose a job: ${found.flaw}`);
-      return;
-    }
-    this.#redisIsDurable = true;
-    this.byteCeiling = found.maxBytes / 2 || Number.POSITIVE_INFINITY;
-  }
-
   get #reachable(): BatchQueue[] {
-    return this.#onRedis && this.#redis?.status === 'ready' ? [this.#onRedis, this.#postgres] : [this.#postgres];
+    const onRedis = this.#redis?.readable;
+    return onRedis ? [onRedis, this.#postgres] : [this.#postgres];
   }
 
   /** Where new jobs go just now. */
   get backend(): Backend {
-    const usable = this.#redisIsDurable && this.#redis?.status === 'ready' && Date.now() >= this.#avoidRedisUntil;
-    return usable ? 'redis' : 'postgres';
+    return this.#redis?.writable ? 'redis' : 'postgres';
+  }
+
+  /** How much the backlog may take of Redis's memory. */
+  get byteCeiling(): number {
+    return (this.#redis?.writable ? (this.#redis.maxBytes ?? Infinity) : Infinity) / 2;
   }
 
   /** Whether there is a Redis whose jobs cannot be seen just now. */
   get redisIsAway(): boolean {
-    return this.#redis !== undefined && this.#reachable.length < 2;
+    return this.#redis?.isAway ?? false;
   }
 
   /** A large batch goes to the blob store, unless that is away: the batches behind it must not wait for it. */
   async #jobData({ id, data }: Batch): Promise<BatchData> {
     if ((data.batch?.length ?? 0) <= LARGEST_INLINE_BATCH || !this.blobs.shared) return data;
     try {
-      const blob = await withDeadline(this.blobs.put(`queue/${id}`, inlineBytes(data)), WRITE_DEADLINE_MS);
-      return { v: data.v, size: data.size, blob };
+      const blob = await this.blobs.putInStore(`queue/${id}`, inlineBytes(data));
+      return { ...data, batch: undefined, blob };
     } catch (error) {
       warnSparingly('The blob store cannot be written; large batches go into the queue', { cause: messageOf(error) });
       return data;
     }
   }
 
+  /** Writes to Redis if it is fit for jobs and takes this write, and otherwise to Postgres. */
+  async #write(write: (queue: BatchQueue) => Promise<unknown>): Promise<Backend> {
+    const onRedis = this.#redis?.writable;
+    if (onRedis) {
+      try {
+        await withDeadline(write(onRedis), WRITE_DEADLINE_MS);
+        return 'redis';
+      } catch (error) {
+        this.#redis?.avoid();
+        warnSparingly('Redis did not take a job; new jobs go to Postgres', { cause: messageOf(error) });
+      }
+    }
+    await write(this.#postgres);
+    return 'postgres';
+  }
+
   /** Resolves, once the batch is on disk, to where it went. Adding the same batch twice is harmless. */
   async add(batch: Batch): Promise<Backend> {
     const data = await this.#jobData(batch);
-    const addTo = (queue: BatchQueue): Promise<unknown> => queue.add('batch', data, { jobId: batch.id });
-    if (this.backend === 'postgres' || !this.#onRedis) return addTo(this.#postgres).then(() => 'postgres');
-    await withDeadline(addTo(this.#onRedis), WRITE_DEADLINE_MS).catch((error: unknown) => {
-      // A Redis that is frozen, full or read-only still counts as connected.
-      this.#avoidRedisUntil = Date.now() + AVOID_REDIS_MS;
-      throw error;
+    return this.#write((queue) => queue.add('batch', data, { jobId: batch.id }));
+  }
+
+  /** Throws unless the queue takes a job. */
+  async probe(): Promise<void> {
+    await this.#write(async (queue) => {
+      await queue.add(PROBE, { v: 0, size: 0 }, { jobId: PROBE, delay: DAY });
+      await queue.remove(PROBE);
     });
-    return 'redis';
+  }
+
+  /** Throws unless the queue on Postgres can be read. */
+  async ping(): Promise<void> {
+    await withDeadline(this.#postgres.getJobState(PROBE), READ_DEADLINE_MS);
+  }
+
+  /** A full Redis hands out no job, but lets one be read and removed. Its jobs therefore move to Postgres. */
+  async emptyFullRedis(stopping: AbortSignal): Promise<void> {
+    const stuck = this.#redis?.stuck;
+    if (!stuck) return;
+    const ids = await withDeadline(stuck.getRanges(['waiting', 'active', 'delayed'], 0, -1), READ_DEADLINE_MS);
+    for (const id of inTurn(ids)) {
+      if (stopping.aborted) return;
+      const job = await withDeadline(stuck.getJob(id), READ_DEADLINE_MS);
+      if (!job) continue;
+      await this.#postgres.add(job.name, job.data, { jobId: id });
+      // A job that a worker holds is not removed, and saving it twice is harmless.
+      await withDeadline(stuck.remove(id), WRITE_DEADLINE_MS);
+    }
   }
 
   /** Asks every queue that is connected, and fails only if none answers. */
@@ -146,9 +155,13 @@ export class Queues {
   /** Whether the batch is still waiting or being saved. Throws if it has failed for good. */
   async holds(id: string, backend: Backend): Promise<boolean> {
     if (backend === 'redis' && this.redisIsAway) return true;
-    const state = await ((backend === 'redis' && this.#onRedis) || this.#postgres).getJobState(id);
-    if (state === 'failed') throw new UserError('A batch could not be saved. See: errata queue failed');
-    return state !== 'unknown';
+    // Redis is asked first, because a job may move from there to Postgres.
+    for (const queue of backend === 'redis' ? this.#reachable : [this.#postgres]) {
+      const state = await queue.getJobState(id);
+      if (state === 'failed') throw new UserError('A batch could not be saved. See: errata queue failed');
+      if (state !== 'unknown') return true;
+    }
+    return false;
   }
 
   /** Every batch that is not saved yet, failed ones too. Unlike `backlog`, it throws unless every queue answers. */
@@ -180,8 +193,8 @@ export class Queues {
   }
 
   async close(): Promise<void> {
-    const closing = Promise.allSettled([this.#postgres.close(), this.#onRedis?.close()]);
-    this.#redis?.disconnect();
+    const closing = Promise.allSettled([this.#postgres.close(), this.#redis?.close()]);
     await withDeadline(closing, 2000).catch(() => {});
+    await closePool(this.#pool);
   }
 }

@@ -14,6 +14,12 @@ export async function connectRedis(url: string, options: RedisOptions): Promise<
 /** Commands on such a connection fail at once while Redis is away, rather than wait for it. */
 export const FAIL_FAST: RedisOptions = { enableOfflineQueue: false, maxRetriesPerRequest: 0, connectTimeout: 2000 };
 
+/** Commands on such a connection wait for Redis. After a failover, connecting again finds the new primary. */
+export const PATIENT: RedisOptions = {
+  maxRetriesPerRequest: null,
+  reconnectOnError: (error) => error.message.includes('READONLY'),
+};
+
 /** Resolves when the first attempt to connect has ended, either way. */
 export function firstAttempt(redis: Redis): Promise<void> {
   return new Promise((resolve) => {
@@ -35,15 +41,39 @@ async function setting(redis: Redis, name: string): Promise<string | undefined> 
   return Object.values(reply as Record<string, string>).at(-1);
 }
 
-/** Why a job in this Redis could be lost after the reply, or else how much memory it may use (0 for no limit). */
-export async function inspectRedis(redis: Redis): Promise<{ flaw: string } | { maxBytes: number }> {
+/** Redis refuses writes a little before its own figures reach `maxmemory`. */
+const FULL_AT = 0.9;
+
+export interface RedisState {
+  /** Why new jobs must not go there. */
+  flaw?: string;
+  /** BullMQ's scripts cannot run on one node of a cluster, so it has never held a job. */
+  isCluster?: boolean;
+  /** Then it hands out no jobs either, because taking one is a write. */
+  isFull?: boolean;
+  /** How much memory it may use, if that is limited. */
+  maxBytes?: number;
+}
+
+async function durabilityFlaw(redis: Redis): Promise<string | undefined> {
+  for (const [name, needed] of Object.entries(DURABLE_SETTINGS)) {
+    const found = await setting(redis, name);
+    if (found !== needed) return `could lose a job: its ${name} is ${found}, not ${needed}`;
+  }
+  return undefined;
+}
+
+/** `flaw` ends a sentence that starts with "Redis". */
+export async function inspectRedis(redis: Redis): Promise<RedisState> {
   try {
-    for (const [name, needed] of Object.entries(DURABLE_SETTINGS)) {
-      const found = await setting(redis, name);
-      if (found !== needed) return { flaw: `its ${name} is ${found}, not ${needed}` };
-    }
-    return { maxBytes: Number(await setting(redis, 'maxmemory')) };
+    const info = await redis.info();
+    const field = (name: string): string | undefined => new RegExp(`^${name}:(.*)$`, 'm').exec(info)?.[1];
+    const maxBytes = Number(field('maxmemory')) || undefined;
+    if (field('cluster_enabled') === '1') return { flaw: 'runs in cluster mode', isCluster: true };
+    if (field('role') === 'slave') return { flaw: 'is a replica' };
+    if (maxBytes && Number(field('used_memory')) > maxBytes * FULL_AT) return { flaw: 'is full', isFull: true };
+    return { flaw: await durabilityFlaw(redis), maxBytes };
   } catch (error) {
-    return { flaw: `its settings cannot be read (${messageOf(error)})` };
+    return { flaw: `could lose a job: its settings cannot be read (${messageOf(error)})` };
   }
 }

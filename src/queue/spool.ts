@@ -5,6 +5,7 @@ import { isUnfinishedWrite, unlessMissing, writeFileDurably } from '../base/file
 import { log } from '../base/log.ts';
 import { MINUTE } from '../base/time.ts';
 import { type Batch, type BatchData, type BatchLabel, inlineBytes, readItems, readLabel } from './batch.ts';
+import { inTurn } from './turns.ts';
 
 const FOLDERS = ['queue', 'processing', 'error'] as const;
 type Folder = (typeof FOLDERS)[number];
@@ -71,7 +72,7 @@ export class Spool {
 
   /** One pass: offers each file to `deliver` and stops at its first failure. Returns how many files it saw. */
   async drain(deliver: (batch: Batch) => Promise<unknown>, stopping: AbortSignal): Promise<number> {
-    const names = [...(await this.#names('processing')), ...(await this.#names('queue'))];
+    const names = inTurn([...(await this.#names('processing')), ...(await this.#names('queue'))]);
     // Someone short of disk may have removed the folders.
     if (names.length > 0) await this.prepare();
     for (let start = 0; start < names.length && !stopping.aborted; start += FILES_AT_ONCE) {

@@ -139,7 +139,10 @@ test('a large batch travels through the blob store, and leaves nothing behind', 
   await errata.worker.stop();
   const extra = incompressible();
   expect(await statusesOf(errata, 1, () => ({ extra }))).toEqual([200]);
-  const payloads = () => readdir(join(errata.dataDir, 'blobs', 'queue')).catch(() => []);
+  const payloads = async () =>
+    (await readdir(join(errata.dataDir, 'blobs'), { recursive: true }).catch(() => [])).filter((path) =>
+      path.includes('queue/p'),
+    );
   expect(await payloads()).toHaveLength(1);
 
   await errata.start({ role: 'worker' });
@@ -150,7 +153,8 @@ test('a large batch travels through the blob store, and leaves nothing behind', 
 test('a frozen Redis and an unwritable blob store are bypassed, and a removed spool folder comes back', async () => {
   const errata = await start({ mode: 'scaled' });
   await rm(errata.spool(), { recursive: true });
-  await writeFile(join(errata.dataDir, 'blobs', 'queue'), 'not a directory');
+  await rm(join(errata.dataDir, 'blobs'), { recursive: true, maxRetries: 3 });
+  await writeFile(join(errata.dataDir, 'blobs'), 'not a directory');
   execFileSync('redis-cli', ['-u', errata.redis.url, 'CLIENT', 'PAUSE', '60000', 'ALL']);
   await errata.store(errorEvent('Outage', { extra: incompressible() }));
   await errata.store(errorEvent('Outage'));
@@ -169,4 +173,21 @@ test("a project whose lock is held does not hold up another's events, even with 
     await other.store(errorEvent('Outage'));
   });
   expect(await outcomesOf(errata, 1, 140)).toEqual({ 'stored/event': 140 });
+});
+
+test('a node whose queue has never taken a job is not ready, and finds out by itself when it does', async () => {
+  const errata = await start();
+  const readiness = async ({ url }) => (await fetch(`${url}/readyz`)).status;
+  expect(await readiness(errata)).toBe(200);
+  await errata.query('ALTER TABLE bullmq.job ADD CONSTRAINT no_jobs CHECK (false) NOT VALID');
+  const late = await errata.start({ role: 'web' });
+  expect([await readiness(errata), await readiness(late)]).toEqual([200, 503]);
+  await waitFor(() => late.output().includes('no_jobs'));
+
+  await errata.query('ALTER TABLE bullmq.job DROP CONSTRAINT no_jobs');
+  await waitFor(async () => (await readiness(late)) === 200);
+  expect(JSON.parse(await errata.cli('queue', 'status', '--json'))).toMatchObject({
+    backlog: { batches: 0 },
+    failed: 0,
+  });
 });

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +7,7 @@ import { freePort, startListener } from './ports.js';
 const DURABLE = ['--appendonly', 'yes', '--appendfsync', 'always', '--maxmemory-policy', 'noeviction'];
 
 /** A real Redis on a free loopback port. After `kill()`, `start()` brings it back with the same port and files. */
-export async function startRedis({ durable = true } = {}) {
+export async function startRedis({ durable = true, options = [] } = {}) {
   const directory = await mkdtemp(join(tmpdir(), 'errata-redis-'));
   const port = await freePort();
   const args = [
@@ -19,6 +20,7 @@ export async function startRedis({ durable = true } = {}) {
     '--save',
     '',
     ...(durable ? DURABLE : []),
+    ...options,
   ];
 
   let killServer;
@@ -34,5 +36,7 @@ export async function startRedis({ durable = true } = {}) {
     await rm(directory, { recursive: true, force: true, maxRetries: 3 });
   };
   await start();
-  return { url: `redis://127.0.0.1:${port}`, kill, start, stop };
+  const cli = (...words) =>
+    execFileSync('redis-cli', ['-p', `${port}`, ...words], { encoding: 'utf8', timeout: 10_000 });
+  return { url: `redis://127.0.0.1:${port}`, port, cli, kill, start, stop };
 }

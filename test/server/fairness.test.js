@@ -1,0 +1,87 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { Blobs } from '../../dist/blobs/blobs.js';
+import { findProject } from '../../dist/db/projects.js';
+import { normalizeEvent } from '../../dist/event/normalize.js';
+import { scrubAndPack } from '../../dist/ingest/screen.js';
+import { createBatch, joinItems } from '../../dist/queue/batch.js';
+import { Queues } from '../../dist/queue/queues.js';
+import { Spool } from '../../dist/queue/spool.js';
+import { startErrata } from '../support/errata.js';
+import { errorEvent, eventEnvelope, newId } from '../support/events.js';
+import { waitFor } from '../support/wait.js';
+
+const BACKLOG = 20_000;
+
+/** A web node with no worker, and a flood of project 1 in batches of `size` in the queue or the spool. */
+async function flooded({ backend, size, spooled }) {
+  const errata = await startErrata({ mode: 'scaled', env: backend === 'postgres' ? { REDIS_URL: '' } : {} });
+  onTestFinished(() => errata.stop());
+  await errata.worker.stop();
+  const quiet = await errata.project();
+  const [{ id: installationId }] = await errata.query('SELECT id FROM internal.installation');
+  const location = { databaseUrl: errata.databaseUrl, redisUrl: errata.env.REDIS_URL, installationId };
+  const queues = await Queues.open(location, new Blobs(errata.db, { dataDir: errata.dataDir }));
+  onTestFinished(() => queues.close());
+  expect(queues.backend).toBe(backend);
+
+  const { settings } = await findProject(errata.db, 1);
+  const batchOf = (projectId, count) => {
+    const pack = () => {
+      const event = normalizeEvent(errorEvent('Flood'), { receivedAt: Date.now(), eventId: newId() });
+      return scrubAndPack(settings, event, Date.now());
+    };
+    return createBatch(projectId, joinItems([{ events: Array.from({ length: count }, pack) }]));
+  };
+  if (spooled) await errata.web.stop();
+  const deliver = (batch) => (spooled ? new Spool(errata.dataDir).write(batch) : queues.add(batch));
+  for (let sent = 0; sent < BACKLOG; sent += size) await deliver(batchOf(1, size));
+
+  // This counts the flood's saved events at the moment that another project commits.
+  await errata.query(`
+    CREATE TABLE flood_before (count bigint);
+    CREATE FUNCTION note_flood() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      INSERT INTO flood_before SELECT coalesce(sum(times_seen), 0) FROM issues WHERE project_id = 1; RETURN NULL;
+    END $$;
+    CREATE CONSTRAINT TRIGGER note_flood AFTER INSERT ON issues INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.project_id <> 1) EXECUTE FUNCTION note_flood()`);
+  const count = async (text) => (await errata.query(text))[0]?.count;
+  return {
+    errata,
+    queueQuiet: async () => {
+      if (spooled) return deliver(batchOf(quiet.projectId, 1));
+      expect((await quiet.post(eventEnvelope(errorEvent('Quiet')))).status).toBe(200);
+    },
+    floodSaved: () => count('SELECT coalesce(sum(times_seen), 0)::int AS count FROM issues WHERE project_id = 1'),
+    floodBeforeQuiet: async () => (await waitFor(async () => (await errata.query('TABLE flood_before'))[0])).count,
+  };
+}
+
+const SHAPES = [
+  { backend: 'postgres', size: 1000 },
+  { backend: 'postgres', size: 20 },
+  { backend: 'redis', size: 100 },
+];
+
+test.each([...SHAPES, { backend: 'postgres', size: 50, spooled: true }])(
+  'a worker that starts behind a backlog saves a quiet project before a fifth of it: %o',
+  async (shape) => {
+    const { errata, queueQuiet, floodSaved, floodBeforeQuiet } = await flooded(shape);
+    await queueQuiet();
+    await errata.start({ role: shape.spooled ? 'all' : 'worker' });
+    expect(await floodBeforeQuiet()).toBeLessThan(BACKLOG / 5);
+    await waitFor(async () => (await floodSaved()) === BACKLOG);
+  },
+);
+
+test.each(SHAPES)('so does a worker that is busy with the backlog: %o', async (shape) => {
+  const { errata, queueQuiet, floodSaved, floodBeforeQuiet } = await flooded(shape);
+  const worker = await errata.start({ role: 'worker' });
+  await waitFor(floodSaved);
+  // The worker stands still meanwhile, so that the count does not depend on how fast this test sends.
+  process.kill(worker.pid, 'SIGSTOP');
+  const before = await queueQuiet()
+    .then(floodSaved)
+    .finally(() => process.kill(worker.pid, 'SIGCONT'));
+  expect(before).toBeLessThan(BACKLOG / 2);
+  expect((await floodBeforeQuiet()) - before).toBeLessThan(BACKLOG / 5);
+});
