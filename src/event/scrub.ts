@@ -1,6 +1,6 @@
 import { DataScrubber } from './scrub/data.ts';
 import { scrubFields, scrubReportFields } from './scrub/fields.ts';
-import { createJudge, defaultJudge } from './scrub/keys.ts';
+import { createJudge, defaultJudge, keyHint } from './scrub/keys.ts';
 import { maskIps } from './scrub/numbers.ts';
 import { MASK } from './scrub/spans.ts';
 import { createTextScrubber, scrubDefaultText, type TextScrubber } from './scrub/text.ts';
@@ -17,7 +17,7 @@ export interface ScrubOptions {
 }
 
 /** Most projects share this one, and with it the cache of keys. */
-const byDefault = new DataScrubber(defaultJudge, scrubDefaultText, scrubDefaultText, true);
+const byDefault = new DataScrubber(defaultJudge, keyHint([]), scrubDefaultText, scrubDefaultText, true);
 
 function createDataScrubber({ enabled, words, safeFields, removeIps }: ScrubOptions): DataScrubber {
   const hasOwnKeys = words.length + safeFields.length > 0;
@@ -25,7 +25,13 @@ function createDataScrubber({ enabled, words, safeFields, removeIps }: ScrubOpti
   const judge = createJudge(enabled ? words : [], safeFields, removeIps, enabled);
   let secrets: TextScrubber = (text) => text;
   if (enabled) secrets = hasOwnKeys ? createTextScrubber(judge, words) : scrubDefaultText;
-  return new DataScrubber(judge, removeIps ? (text) => maskIps(secrets(text)) : secrets, secrets, enabled);
+  return new DataScrubber(
+    judge,
+    keyHint(words),
+    removeIps ? (text) => maskIps(secrets(text)) : secrets,
+    secrets,
+    enabled,
+  );
 }
 
 /** The result masks the secrets of a normalized event, in place. */

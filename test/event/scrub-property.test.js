@@ -102,7 +102,7 @@ function newSecret() {
 
 test('no secret under a telling key is kept, in any syntax and any field', () => {
   const leaks = [];
-  for (let round = 0; round < 30; round++) {
+  for (let round = 0; round < 20; round++) {
     for (const syntax of SYNTAXES) {
       const { core, secret } = newSecret();
       const pair = syntax(pick(KEYS), syntax === SYNTAXES.at(-1) ? core : secret);

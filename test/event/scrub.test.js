@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { normalizeEvent } from '../../src/event/normalize.ts';
 import { createReportScrubber, createScrubber } from '../../src/event/scrub.ts';
 import { cut } from '../../src/event/text.ts';
+import { shareIssue } from '../grouping/events.js';
 import { PROSE, TEXTS } from './scrub-texts.js';
 
 const MASK = '[Filtered]';
@@ -163,6 +164,7 @@ test('a field that the scrubber has never heard of is scanned', () => {
 
 test('names that only sound secret stay, because issues and releases are known by them', () => {
   const frames = [{ function: '-[Login setPassword:forUser:]', module: 'auth.token', filename: '/app/auth/secret.js' }];
+  frames.push({ function: 'token:refresh_now' });
   const kept = {
     release: 'shop-auth:3f9c1b7',
     logger: 'auth:session',
@@ -176,11 +178,16 @@ test('names that only sound secret stay, because issues and releases are known b
 
 test.each([
   { request: { data: 'UID=sa&PWD=/hunter2' } },
+  { request: { url: 'https://ann:hunter2#hunter2@a.test/a?b=1' } },
+  { stacktrace: { frames: [{ abs_path: 'https://ann:a/hunter2@a.test/a.js' }] } },
+  { exception: { value: 'PWD: hunter2' } },
   { modules: { password: 'hunter2' } },
   { contexts: { password: 'hunter2' } },
-  { tags: { PWD: 'hunter2' } },
+  { tags: { PWD: 'hunter2', 'password=hunter2': 'a' } },
   { exception: { value: 'phone: hunter2' } },
   { breadcrumbs: [{ message: 'secret hunter2', data: { arguments: ['secret', 'hunter2'] } }] },
+  { breadcrumbs: [{ message: 'token=%s hunter2', data: { arguments: ['token=%s', 'hunter2'] } }] },
+  { breadcrumbs: [{ message: 'password = hunter2', data: { arguments: ['password', '=', 'hunter2'] } }] },
   { message: 'secret hunter2', extra: { arguments: ['secret', 'hunter2'] } },
 ])('nothing of the secret in %j is kept', (raw) => {
   expect(JSON.stringify(scrubbed(raw, { words: ['phone'] }))).not.toContain('hunter2');
@@ -210,4 +217,10 @@ test.each([
   const report = { id: 'a', email: 'ann@a.test', comments: 'password=abc phone=555 from 192.0.2.1' };
   createReportScrubber({ enabled: true, words: [], safeFields: [], removeIps: false, ...options })(report);
   expect(report).toEqual({ id: 'a', email: 'ann@a.test', comments });
+});
+
+test('two causes after a secret word are two issues', () => {
+  const failure = (cause) => scrubbed({ exception: { type: 'Error', value: `Could not change password: ${cause}` } });
+  expect(shareIssue(failure('network error'), failure('validation error'))).toBe(false);
+  expect(shareIssue(failure('hunter2'), failure('l3tmein'))).toBe(true);
 });

@@ -23,6 +23,8 @@ export class DataScrubber {
 
   constructor(
     readonly judge: KeyJudge,
+    /** Spares the judge and its cache the strings of a list, of which few are keys. */
+    readonly keyHint: RegExp,
     readonly text: TextScrubber,
     /** Like `text`, but it leaves addresses alone. */
     readonly secrets: TextScrubber,
@@ -67,7 +69,8 @@ export class DataScrubber {
 
   /** Whether a string that stands beside a value is a secret key for it. */
   namesSecret(name: Json | undefined, value?: Json): boolean {
-    return typeof name === 'string' && hidesValue(this.#readKey(name).verdict, value) && KEY_LIKE.test(name);
+    const mayBeKey = typeof name === 'string' && KEY_LIKE.test(name) && this.keyHint.test(name);
+    return mayBeKey && hidesValue(this.judge(name), value);
   }
 
   #isSecretPair({ name, key, Name, Key, field, header, value, Value }: JsonObject): boolean {
@@ -113,7 +116,7 @@ export class DataScrubber {
   #introduces(name: string, item: Json, index: number, length: number): boolean {
     const last = name[name.length - 1];
     if ((last === ':' || last === '=' || last === ' ') && LABEL.test(name)) return this.#labels(name, item);
-    if (name.length > MAX_LABEL || !this.namesSecret(name, item)) return false;
+    if (!this.namesSecret(name, item)) return false;
     const text = typeof item === 'string' ? item : '';
     if (name[0] === '-') return this.judge(name) === 'ends_secret' && !/^--?[a-z-]+$/.test(text);
     if (isFieldName(text)) return false;
@@ -125,6 +128,7 @@ export class DataScrubber {
 
   /** Label and item are read as one text, so `Could not change password:` keeps the cause after it. */
   #labels(name: string, item: Json): boolean {
+    if (!this.keyHint.test(name)) return false;
     if (typeof item === 'object') return this.namesSecret(name.replace(LABEL, ''));
     const label = `${this.text(name.slice(-MAX_LABEL)).trimEnd()} `;
     const start = String(item).slice(0, MAX_LABEL);

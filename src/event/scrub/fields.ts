@@ -1,88 +1,22 @@
-import { isObject } from '../../protocol/json.ts';
 import type * as Event from '../types.ts';
-import type { Json, JsonObject } from '../types.ts';
-import { isKnownClean, rememberClean } from './clean-frames.ts';
-import { type DataScrubber, type EntryRule, mask } from './data.ts';
+import type { JsonObject } from '../types.ts';
+import { type DataScrubber, mask } from './data.ts';
+import { frame, stacktrace } from './frames.ts';
 import { isSecret } from './keys.ts';
 import { scrubConsoleCall, scrubLogEntry } from './messages.ts';
-import { scrubSourceLine, scrubSourceLines } from './source.ts';
+import { each, entries, exempt, fields, id, type Rule, text, values } from './rules.ts';
 import { MASK } from './spans.ts';
-
-/** Returns a field without its secrets. Lists and objects are changed in place. */
-type Rule<T> = (value: T, data: DataScrubber) => T;
 
 const SESSION_COOKIE = /sess|sid$|^sid|remember|logged_?in|login|identity|^\.aspnet|^\.aspx|^__(?:host|secure)-/i;
 const VERSION = /^(?:[v^~<>= ]{0,3}\d{1,8}(?:\.[\w+-]{1,60}){1,6}|\d{1,8}|dev-[\w./-]+|\(devel\)|\*|latest|unknown)$/;
 /** `shop-auth:3f9c1b7` and `auth:jwt` are names, although they read as a key and its value. */
 const QUALIFIED_NAME = /^[\w./@-]*auth(?::[\w.-]+)+$/i;
 
-/**
- * Scans every field of an object as free-form data, except those that have a rule of their own. The names of these
- * fields are the protocol's, so they are not judged as keys.
- */
-function fields<T extends object>(rules: { [Name in keyof T]?: Rule<NonNullable<T[Name]>> }): Rule<T> {
-  const ruleOf = new Map(Object.entries(rules)) as Map<string, Rule<Json>>;
-  return (owner, data) => {
-    const object = owner as JsonObject;
-    for (const name in object) {
-      const value = object[name];
-      if (typeof value !== 'string' && typeof value !== 'object') continue;
-      const rule = ruleOf.get(name);
-      const clean = rule ? rule(value, data) : data.value(value);
-      if (clean !== value) object[name] = clean;
-    }
-    return owner;
-  };
-}
-
-const each =
-  <T>(rule: Rule<T>): Rule<T[]> =>
-  (items, data) => {
-    for (let index = 0; index < items.length; index++) items[index] = rule(items[index] as T, data);
-    return items;
-  };
-const values = <T>(rule: Rule<T>): Rule<{ values: T[] }> => fields({ values: each(rule) });
-const entries =
-  <T extends JsonObject>(rule: EntryRule): Rule<T> =>
-  (object, data) =>
-    data.object(object, rule) as T;
-
-const exempt = <T>(value: T): T => value;
-const text: Rule<string> = (value, data) => data.text(value);
-const id: Rule<string> = (value, data) => String(data.entry(value, 'id'));
 const name: Rule<string> = (value, data) => {
   const clean = data.text(value);
   return clean === value || QUALIFIED_NAME.test(value) ? value : id(value, data);
 };
-/** The removal of addresses leaves code alone, where they are versions or the hosts of scripts. */
-const code: Rule<string> = (value, data) => data.secrets(value);
-const sourceLines: Rule<string[]> = (lines, data) => (data.masksSecrets ? scrubSourceLines(lines) : lines);
 
-const frameFields = fields<Event.Frame>({
-  abs_path: code,
-  filename: code,
-  module: code,
-  package: code,
-  pre_context: sourceLines,
-  context_line: (line, data) => (data.masksSecrets ? scrubSourceLine(line) : line),
-  post_context: sourceLines,
-});
-const frame: Rule<Event.Frame> = (sent, data) => {
-  if (!isKnownClean(sent, data)) {
-    rememberClean(frameFields(sent, data), data);
-    return sent;
-  }
-  const object = sent as JsonObject;
-  for (const name in object) {
-    const value = object[name];
-    if (isObject(value)) data.object(value);
-  }
-  return sent;
-};
-const stacktrace = fields<Event.Stacktrace>({
-  frames: each(frame),
-  registers: entries((value, verdict, data) => data.entry(value, verdict === 'plain' ? 'id' : verdict)),
-});
 const stacks = { stacktrace, raw_stacktrace: stacktrace };
 
 const exceptionFields = fields<Event.Exception>({ ...stacks, thread_id: id, mechanism: fields({}) });
@@ -101,7 +35,7 @@ const breadcrumb: Rule<Event.Breadcrumb> = (crumb, data) => {
   return breadcrumbFields(crumb, data);
 };
 
-const request = fields<Event.HttpRequest>({
+const requestFields = fields<Event.HttpRequest>({
   // With its question mark, the first pair is read as part of a URL like the others.
   query_string: (query, data) => data.text(`?${query}`).slice(1),
   fragment: (fragment, data) => data.text(`#${fragment}`).slice(1),
@@ -118,6 +52,18 @@ const request = fields<Event.HttpRequest>({
     return data.value(body) ?? body;
   },
 });
+
+/** Normalization splits a URL at its first `?` or `#`, which may lie inside a password. */
+const request: Rule<Event.HttpRequest> = (sent, data) => {
+  const { url, query_string: query, fragment } = sent;
+  if (url && (query?.includes('@') || fragment?.includes('@'))) {
+    const whole = data.secrets(`${url}${query ? `?${query}` : ''}${fragment ? `#${fragment}` : ''}`);
+    if (!whole.startsWith(data.secrets(url))) {
+      [, sent.url, sent.query_string, sent.fragment] = /^([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/s.exec(whole) ?? [];
+    }
+  }
+  return requestFields(sent, data);
+};
 
 const eventFields = fields<Event.SentryEvent>({
   // Normalization allows these only values that hold no text of the sender's.

@@ -55,6 +55,12 @@ export const SECRET_HINTS =
     ' ',
   );
 
+/** Matches some part of every secret name, also of those that a project's words make. */
+export function keyHint(words: string[]): RegExp {
+  const starts = words.flatMap((word) => /\p{Lu}?[\p{Ll}\p{Lo}]+|[\p{L}\p{N}]/u.exec(word)?.[0] ?? []);
+  return new RegExp([...SECRET_HINTS, ...starts].join('|'), 'i');
+}
+
 const MAX_CACHED = 10_000;
 const MAX_CACHED_LENGTH = 80;
 
@@ -104,7 +110,7 @@ export function hidesValue(verdict: Verdict, value: unknown): boolean {
   return isRandom(text) && /[^\W_]{16}/.test(text);
 }
 
-export const isSecretName = (key: string): boolean => defaultJudge(key) === 'ends_secret';
+export const isSecretName = (key: string): boolean => ['ends_secret', 'directory'].includes(defaultJudge(key));
 
 /** A project's words match anywhere in a key, whatever its case and separators. */
 export function createJudge(words: string[], safeFields: string[], removeIps: boolean, defaults: boolean): KeyJudge {

@@ -18,6 +18,7 @@ const VALUE = `(?<![a-z-])(?:parameter)?(?:value|content)${QUOTE} {0,4}(?:=>|[:=
 const VALUE_AFTER = new RegExp(String.raw`(?:(?!\n\s{0,40}- |\bname\b)(?:=>|[^<>{}])){1,200}?${VALUE}`, 'iy');
 const STRING = String.raw`(?:\\?"[^"]{0,1000}"|'[^']{0,1000}')`;
 const VALUE_BEFORE = new RegExp(`(?<=${VALUE}(${STRING}(?:=>|[^<>{}]){0,200}?))`, 'iy');
+const IN_TAG = /(?<=<[^<>]{1,500})/y;
 const END_TAG = /<\/[\w:-]{1,80}>/y;
 
 function contentAt(text: string, at: number): Span | undefined {
@@ -52,6 +53,7 @@ export function labelledValue(text: string, { start, end, verdict }: Key): Span 
   if (after) return after;
   const before = matchAt(VALUE_BEFORE, text, start)?.[1];
   if (before) return valueSpan(text, start - before.length);
+  if (!testAt(IN_TAG, text, start)) return undefined;
   const quoteEnd = end + (text[end] === '\\' ? 2 : 1);
   const content = /["']/.test(text.charAt(quoteEnd - 1)) ? skip(REST_OF_TAG, text, quoteEnd) : quoteEnd;
   return content > quoteEnd ? contentAt(text, content) : undefined;

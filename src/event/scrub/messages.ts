@@ -1,10 +1,11 @@
 import { formatMessage, placeholderNames } from '../format-message.ts';
 import type { Json, JsonObject, LogEntry } from '../types.ts';
 import { type DataScrubber, mask } from './data.ts';
-import { MASK } from './spans.ts';
+import { MASK, maskSpans, type Span } from './spans.ts';
 
 /** Past this many, comparing parameters with the message would not be linear. */
 const MAX_COMPARED = 200;
+const MAX_ARGUMENTS = 20;
 
 /** A secret masked in the parameters is masked in the formatted text too, and the other way round. */
 export function scrubLogEntry(entry: LogEntry, data: DataScrubber): LogEntry {
@@ -34,14 +35,30 @@ export function scrubLogEntry(entry: LogEntry, data: DataScrubber): LogEntry {
   return entry;
 }
 
-/** The JavaScript SDKs send a console call twice: as `arguments`, and joined by spaces as the message. */
+/**
+ * The JavaScript SDKs send a console call twice: as `arguments`, and joined as the message. An argument that is a
+ * secret in one is masked in both. Returns the message.
+ */
 export function scrubConsoleCall(message: string, fields: JsonObject | undefined, data: DataScrubber): string {
-  const sent = fields?.arguments;
-  if (!Array.isArray(sent) || sent.length < 2 || data.judge('arguments') !== 'plain') return message;
-  const words = sent.slice(0, MAX_COMPARED).map((each) => (typeof each === 'object' ? null : each));
-  const clean = data.value([...words]) as Json[];
-  const gone = words.filter((word, index) => clean[index] === MASK && word !== MASK);
-  return gone.reduce<string>((text, secret) => text.replaceAll(` ${secret}`, ` ${MASK}`), message);
+  const args = fields?.arguments;
+  if (!Array.isArray(args) || args.length < 2 || data.judge('arguments') !== 'plain') return message;
+  const words = args
+    .slice(0, MAX_ARGUMENTS)
+    .map((each) => (typeof each === 'object' || typeof each === 'boolean' ? '' : String(each)));
+  const alone = data.value([...words]) as string[];
+  const [first = '', ...rest] = words;
+  const line = (first.includes('%') && formatMessage(first, rest)) || message;
+  const cleanLine = data.secrets(line);
+
+  const spans: Span[] = [];
+  for (const [index, word] of words.entries()) {
+    const wasMasked = cleanLine !== line && alone[index] === word && line.includes(word) && !cleanLine.includes(word);
+    if (index === 0 || !(wasMasked || alone[index] === MASK)) continue;
+    args[index] = MASK;
+    const at = message.indexOf(` ${word}`, spans.at(-1)?.[1]);
+    if (at !== -1) spans.push([at + 1, at + 1 + word.length]);
+  }
+  return maskSpans(message, spans);
 }
 
 const occurrences = (text: string, part: string): number => (part === '' ? 0 : text.split(part).length - 1);

@@ -2,7 +2,7 @@ import { URL_SECRET_HINTS } from './assignments.ts';
 import { COMMAND_HINTS, findInCommands } from './commands.ts';
 import { ESCAPE_HINTS, findEscaped } from './escapes.ts';
 import { compileHints } from './hints.ts';
-import { defaultJudge, type KeyJudge, SECRET_HINTS } from './keys.ts';
+import { defaultJudge, type KeyJudge, keyHint, SECRET_HINTS } from './keys.ts';
 import { findNumbers, NUMBER_HINTS } from './numbers.ts';
 import { pairFinder } from './pairs.ts';
 import { type Finder, maskSpans, type Span } from './spans.ts';
@@ -36,9 +36,8 @@ const HAS_ESCAPE = HAS_KEY << 1;
 const SEPARATOR = /[\s=:：>"'|]/;
 
 export function createTextScrubber(judge: KeyJudge, words: string[]): TextScrubber {
-  const wordHints = words.flatMap((word) => /\p{Lu}?[\p{Ll}\p{Lo}]+|[\p{L}\p{N}]/u.exec(word)?.[0] ?? []);
-  const wordHint = wordHints.length > 0 ? new RegExp(wordHints.join('|'), 'i') : undefined;
-  const findPairs = pairFinder(new RegExp([...KEY_HINTS, ...wordHints].join('|'), 'gi'));
+  const wordHint = words.length > 0 ? keyHint(words) : undefined;
+  const findPairs = pairFinder(new RegExp([...URL_SECRET_HINTS, keyHint(words).source].join('|'), 'gi'));
   const hintsOf = (text: string): number => hintsIn(text) | (wordHint?.test(text) ? HAS_KEY : 0);
 
   function find(text: string, hints: number, decodings: number): Span[] {
