@@ -1,15 +1,14 @@
 // Kills each part of an installation with SIGKILL while events pour in, then checks that every event that was
 // answered with 200 is stored exactly once and that the counters agree. `--short` is the form that CI runs.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { openCluster } from '../dist/app/cluster/index.js';
 import { wrongCounters } from '../test/support/checks.js';
 import { startErrata } from '../test/support/errata.js';
 import { errorEvent, eventEnvelope } from '../test/support/events.js';
+import { killPostgres } from '../test/support/kill.js';
 import { startPostgres } from '../test/support/postgres.js';
 import { waitFor } from '../test/support/wait.js';
+import { fullDisk } from './full-disk.js';
 
 const short = process.argv.includes('--short');
 const ROUNDS = short ? 1 : 4;
@@ -54,16 +53,6 @@ function startLoad(errata) {
       return Promise.all(senders);
     },
   };
-}
-
-/** The postmaster and every backend at once, as when the machine runs out of memory. */
-async function killPostgres(dataDir) {
-  const pid = Number.parseInt(await readFile(join(dataDir, 'postgres', 'postmaster.pid'), 'utf8'), 10);
-  process.kill(pid, 'SIGSTOP');
-  const backends = execFileSync('pgrep', ['-P', `${pid}`], { encoding: 'utf8' })
-    .trim()
-    .split('\n');
-  for (const each of [...backends, pid]) process.kill(Number(each), 'SIGKILL');
 }
 
 /** The parts that can be killed, each with its way back. */
@@ -158,3 +147,4 @@ await scenario('scaled out', 'scaled', killInTurn);
 await scenario('queue on Postgres', 'shared', outageOf('postgres'));
 await scenario('queue on Redis', 'scaled', outageOf('postgres'));
 await scenario('queue on Redis', 'scaled', outageOf('redis'));
+await fullDisk({ short });

@@ -11,6 +11,7 @@ import { startCleanupSchedule } from '../maintenance/schedule.ts';
 import { Producer } from '../queue/producer.ts';
 import type { Services } from '../services.ts';
 import type { Config } from '../settings/environment.ts';
+import { startDiskReports } from './disk-reports.ts';
 import { type Listener, listen } from './listener.ts';
 import { withServices } from './open.ts';
 import { routes } from './routes.ts';
@@ -70,11 +71,14 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
   const stops: (() => Promise<void>)[] = [];
   try {
     await services.spool.prepare();
-    stops.push(startChore("read the database's clock", 5 * SECOND, () => syncClock(services.db)).stop);
+    stops.push(
+      startChore("read the database's clock", 5 * SECOND, () => withDeadline(syncClock(services.db), SECOND)).stop,
+    );
     stops.push(await watchBlobStore(services, role));
     if (role !== 'web') stops.push(await startWorkers(services, { onSave: metrics?.observeSave }));
     if (role !== 'web') stops.push(startCleanupSchedule(services).stop);
     if (role === 'all') stops.push(() => letBacklogDrain(services));
+    if (services.disk) stops.push(startDiskReports(services, services.disk).stop);
     const producer = new Producer(services);
     stops.push(() => producer.close());
     const door = role === 'worker' ? undefined : await openFrontDoor(services, producer);

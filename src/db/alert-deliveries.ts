@@ -8,13 +8,14 @@ export interface AlertMessage {
   /** The same for every attempt. */
   id: string;
   time: string;
-  reason: Trigger | 'held_back' | 'test';
+  reason: Trigger | 'held_back' | 'disk_full' | 'test';
   project: ProjectInfo;
   /** Where this Errata is. */
   server: string;
   issue?: { id: number; short_id: string; title: string; culprit: string; times_seen: number; url: string };
   event?: { id: string; level: Level; release?: string; environment?: string };
   spike?: { events: number; seconds: number };
+  disk?: { free_bytes: number };
   /** Messages that the throttle kept back since the one before. */
   held_back: number;
 }

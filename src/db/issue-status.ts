@@ -98,7 +98,7 @@ export async function applyTimedChanges(db: Database): Promise<void> {
   for (const { id, settings } of await listProjects(db)) {
     const quietMs = settings['auto-resolve'];
     if (quietMs === undefined && !unignoring.includes(id)) continue;
-    const quiet = sql`status = 'unresolved' AND greatest(last_seen, active_at) < ${new Date(Date.now() - (quietMs ?? 0))}`;
+    const quiet = sql`status = 'unresolved' AND greatest(last_seen, active_at) < now() - ${quietMs ?? 0} * interval '1 ms'`;
     const due = sql`
       SELECT * FROM issues WHERE project_id = ${id} AND (ignored_until <= now() OR ${quietMs ? quiet : sql`false`})
       LIMIT ${MOST_CHANGES_A_PASS}`;

@@ -1,7 +1,9 @@
 import { stat } from 'node:fs/promises';
-import { SECOND, withDeadline } from '../base/time.ts';
+import { warnSparingly } from '../base/log.ts';
+import { MINUTE, SECOND, withDeadline } from '../base/time.ts';
 import type { Db } from '../db/database.ts';
 import { latelyStored } from '../db/disk.ts';
+import { listProjects } from '../db/projects.ts';
 import { unavailable } from '../protocol/refusal.ts';
 import type { BatchLabel } from '../queue/batch.ts';
 import type { Config } from '../settings/environment.ts';
@@ -22,8 +24,11 @@ interface Charge {
 
 /** Decides who may still write to the private Postgres's disk, counting what is accepted and not yet saved. */
 export class DiskGuard {
-  /** The projects that were turned away and still would be. */
-  readonly refused = new Set<number>();
+  /** The projects turned away since their alerts were last told. The teller empties it. */
+  readonly turnedAway = new Set<number>();
+  /** Of the projects, by id, as last read while room was short. */
+  slugs = new Map<number, string>();
+  readonly #refusedAt = new Map<number, number>();
   #shares: Shares;
   #stored = new Map<number, number>();
   #batches = new Map<string, Charge>();
@@ -52,6 +57,11 @@ export class DiskGuard {
     return Math.max(this.#shares.room, 0);
   }
 
+  /** The ids of the projects that are being turned away. */
+  get refused(): number[] {
+    return [...this.#refusedAt.keys()];
+  }
+
   get isFull(): boolean {
     return this.room === 0;
   }
@@ -61,10 +71,19 @@ export class DiskGuard {
     return this.room < cushionOf(this.space);
   }
 
+  #refuse(projectId: number): void {
+    this.#refusedAt.set(projectId, performance.now());
+    this.turnedAway.add(projectId);
+    warnSparingly('Refusing events: the disk is nearly full. Free some space, or run: errata cleanup', {
+      projects: this.refused.map((id) => this.slugs.get(id) ?? id),
+      freeBytes: this.space.free,
+    });
+  }
+
   #claim(projectId: number, bytes: number): boolean {
     if (!this.#shares.admits(projectId, bytes)) {
       // One request that is too large for what is left does not shut its project out.
-      if (!this.#shares.admits(projectId)) this.refused.add(projectId);
+      if (!this.#shares.admits(projectId)) this.#refuse(projectId);
       return false;
     }
     if (bytes < LARGE_BYTES) return true;
@@ -93,6 +112,11 @@ export class DiskGuard {
     this.#shares.add(projectId, bytes);
   }
 
+  async #readProjects(): Promise<void> {
+    this.#stored = await latelyStored(this.db);
+    this.slugs = new Map((await listProjects(this.db)).map(({ id, slug }) => [id, slug]));
+  }
+
   /** `unsaved` was listed from `listedAt` on. The disk is measured after it, so a batch saved meanwhile is not missed. */
   async measure(unsaved: readonly BatchLabel[], listedAt: number): Promise<void> {
     const space = await measureSpace(this.dataDir);
@@ -104,7 +128,8 @@ export class DiskGuard {
       waiting += charge.bytes;
     }
     if (roomOf(space) - waiting > 2 * cushionOf(space)) this.#stored = new Map();
-    else this.#stored = await withDeadline(latelyStored(this.db), SECOND).catch(() => this.#stored);
+    // Without an answer, the last one stands.
+    else await withDeadline(this.#readProjects(), SECOND).catch(() => {});
 
     for (const [uuid, charge] of this.#batches) if (charge.at >= listedAt) batches.set(uuid, charge);
     this.#batches = batches;
@@ -112,6 +137,10 @@ export class DiskGuard {
     this.space = space;
     this.#shares = new Shares(space, new Map(this.#stored));
     for (const { projectId, bytes } of [...batches.values(), ...this.#requests]) this.#shares.add(projectId, bytes);
-    for (const projectId of this.refused) if (this.#shares.admits(projectId)) this.refused.delete(projectId);
+    // A flood gets in by fits and starts as its backlog is saved, which must not make the notice flicker.
+    const isAmple = this.room > 2 * cushionOf(space);
+    for (const [projectId, at] of this.#refusedAt) {
+      if (this.#shares.admits(projectId) && (isAmple || listedAt - at > MINUTE)) this.#refusedAt.delete(projectId);
+    }
   }
 }

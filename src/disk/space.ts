@@ -51,10 +51,15 @@ export function reserveOf(space: Space): number {
 export const roomOf = (space: Space): number => space.free - reserveOf(space);
 
 /**
- * Throws as a full disk would, if writing `bytes` would leave the private Postgres too little. It allows a little more
- * than the front door does, so that what was accepted can be saved.
+ * Whether writing `bytes` leaves the private Postgres enough. It allows a little more than the front door does, so
+ * that what was accepted can be saved.
  */
-export async function requireDiskRoom({ databaseUrl, dataDir }: Config, bytes = 0): Promise<void> {
-  if (databaseUrl || roomOf(await measureSpace(dataDir)) + WORKING_ROOM / 2 > bytes) return;
-  throw Object.assign(new Error("The server's disk is full"), { code: 'ENOSPC' });
+export async function hasDiskRoom({ databaseUrl, dataDir }: Config, bytes: number): Promise<boolean> {
+  return databaseUrl !== undefined || roomOf(await measureSpace(dataDir)) + WORKING_ROOM / 2 > bytes;
+}
+
+/** Throws as a full disk would, before it is. */
+export async function requireDiskRoom(config: Config, bytes = 0): Promise<void> {
+  if (!(await hasDiskRoom(config, bytes)))
+    throw Object.assign(new Error("The server's disk is full"), { code: 'ENOSPC' });
 }

@@ -23,11 +23,13 @@ import {
 } from '../db/cleanup/leftovers.ts';
 import { unlessLocked } from '../db/cleanup/locks.ts';
 import { nextIssues, recountIssues } from '../db/cleanup/recount.ts';
-import { largeTables, shrinkTable, shrinkWal } from '../db/cleanup/space.ts';
+import { type HasRoom, largeTables, shrinkTable, shrinkWal } from '../db/cleanup/space.ts';
 import { countUnused, deleteUnused } from '../db/cleanup/sweep.ts';
 import type { Transaction } from '../db/database.ts';
 import { withProjectLock } from '../db/locks.ts';
 import { databaseSizes, storedBlobBytes } from '../db/sizes.ts';
+import { releaseBallast } from '../disk/ballast.ts';
+import { hasDiskRoom } from '../disk/space.ts';
 import type { Services } from '../services.ts';
 import { exclusively, type Supervision } from './lock.ts';
 import { sweepOrphans } from './orphans.ts';
@@ -54,6 +56,7 @@ interface Run extends Services, CleanupOptions {
   session: Transaction;
   expiry: Expiry;
   days: Day[];
+  hasRoom: HasRoom;
   add(kind: string, count: number): void;
 }
 
@@ -82,7 +85,7 @@ async function removeEvents(run: Run): Promise<void> {
     if (count > 0) run.progress(`${day.date}: ${count} events`);
     if (run.dryRun) continue;
     await forEachBatch(run, day, unlinkRows);
-    if (await unlessLocked(() => dropDay(db, day, expiry, count), signal)) continue;
+    if (await unlessLocked(() => dropDay(db, day, expiry, count, run.hasRoom), signal)) continue;
     await forEachBatch(run, day, deleteRows);
   }
 }
@@ -131,11 +134,12 @@ async function removeBundles({ session, cutoffs, dryRun = false, add }: Run): Pr
   }
 }
 
-async function giveSpaceBack({ db, config, session, signal, progress, days, shrinkAll }: Run): Promise<void> {
+async function giveSpaceBack({ db, config, session, signal, progress, days, shrinkAll, hasRoom }: Run): Promise<void> {
   progress('Giving space back');
   for (const table of await largeTables(db, shrinkAll ? undefined : days)) {
     signal.throwIfAborted();
-    if (!(await shrinkTable(session, table, signal))) progress(`${table} is in use, and shrinks in a later cleanup`);
+    if (!(await shrinkTable(session, table, signal, hasRoom)))
+      progress(`${table} is in use or lacks room, and shrinks in a later cleanup`);
   }
   await vacuumQueue(db, { shorten: true });
   if (shrinkAll && !config.databaseUrl) await shrinkWal(db);
@@ -143,14 +147,17 @@ async function giveSpaceBack({ db, config, session, signal, progress, days, shri
 
 /** Removes old events and all that hangs on them, while ingestion goes on. It may be stopped anywhere and run again. */
 export function cleanUp(services: Services, options: CleanupOptions): Promise<CleanupSummary> {
-  const { db, blobs } = services;
+  const { db, blobs, config } = services;
   return exclusively(db, options, async (session) => {
     const removed: Record<string, number> = { events: 0, issues: 0 };
     const add = (kind: string, count: number): void => {
       removed[kind] = (removed[kind] ?? 0) + count;
     };
     const expiry = await fixExpiry(db, options.cutoffs);
-    const run = { ...services, ...options, session, add, expiry, days: await dueDays(session, expiry) };
+    const days = await dueDays(session, expiry);
+    if (!config.databaseUrl && (options.shrinkAll || days.length > 0)) await releaseBallast(config.dataDir, 'cleanup');
+    const hasRoom: HasRoom = (bytes) => hasDiskRoom(config, bytes);
+    const run = { ...services, ...options, session, add, expiry, days, hasRoom };
     const [before, blobBytes] = await Promise.all([databaseSizes(db), storedBlobBytes(db)]);
 
     await removeRows(run);

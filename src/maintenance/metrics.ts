@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { SECOND, withDeadline } from '../base/time.ts';
 import { outcomeTotals } from '../db/outcomes.ts';
+import type { DiskGuard } from '../disk/guard.ts';
 import { listFailures } from '../queue/failures.ts';
 import { type Usage, usageOf } from '../queue/room.ts';
 import type { Services } from '../services.ts';
@@ -14,10 +15,31 @@ export interface Metrics {
 
 const READ_WITHIN_MS = 3 * SECOND;
 
+function addDiskGauges(disk: DiskGuard, registers: Registry[]): void {
+  const gauge = (name: string, help: string, collect: (gauge: Gauge) => void, labelNames: string[] = []): Gauge => {
+    const made: Gauge = new Gauge({
+      name: `errata_disk_${name}`,
+      help,
+      labelNames,
+      registers,
+      collect: () => collect(made),
+    });
+    return made;
+  };
+  gauge('free_bytes', "Free on the private Postgres's disk", (free) => free.set(disk.space.free));
+  gauge('room_bytes', 'What events may still take of it', (room) => room.set(disk.room));
+  const collectRefused = (refused: Gauge): void => {
+    refused.reset();
+    for (const id of disk.refused) refused.set({ project: disk.slugs.get(id) ?? id }, 1);
+  };
+  gauge('refusing', "1 while the project's events are refused for want of room", collectRefused, ['project']);
+}
+
 export function createMetrics(services: Services, token: string): Metrics {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
+  if (services.disk) addDiskGauges(services.disk, registers);
   const gauge = (name: string, help: string): Gauge => new Gauge({ name: `errata_${name}`, help, registers });
 
   const usageGauges = (place: string): ((usage: Usage) => void) => {
@@ -32,7 +54,7 @@ export function createMetrics(services: Services, token: string): Metrics {
   };
   const setBacklog = usageGauges('backlog');
   const setSpool = usageGauges('spool');
-  const failed = gauge('failed', 'Events, jobs and spool files that wait for "errata queue retry"');
+  const failed = gauge('failed', 'Items, jobs and spool files that wait for "errata queue retry"');
   const storageUp = gauge('storage_up', '1 if the database and the queue answered this scrape');
   const outcomes = new Counter({
     name: 'errata_outcomes_total',

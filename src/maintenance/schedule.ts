@@ -1,38 +1,78 @@
 import { type Chore, startChore } from '../base/chore.ts';
 import { log } from '../base/log.ts';
-import { DAY, HOUR, SECOND } from '../base/time.ts';
+import { DAY, HOUR, MINUTE, SECOND, withDeadline } from '../base/time.ts';
+import { databaseTime } from '../db/clock.ts';
 import { listProjects } from '../db/projects.ts';
+import { type ClockJump, recordRunningTime } from '../db/schedule-clock.ts';
 import type { Services } from '../services.ts';
 
 const AFTER_START_MS = 5 * SECOND;
+/** A Postgres that is frozen must not hold up a stop. */
+const ANSWER_WITHIN_MS = 2 * SECOND;
+
+export function explainJump({ jumped_from, jumped_to, wait_ms }: ClockJump): string {
+  const [from, to] = [jumped_from, jumped_to].map((time) => time.toISOString().slice(0, 10));
+  return (
+    `The clock went from ${from} to ${to} since Errata last ran. In case it is wrong, retention-days is not applied ` +
+    `until Errata has run for ${Math.ceil(wait_ms / HOUR)} h more. Check the clock; "errata cleanup" works meanwhile`
+  );
+}
+
+/**
+ * Returns a function that gives the time to expire by, or nothing while that is in doubt. The private Postgres shares
+ * this machine's clock, so it cannot vouch for it.
+ */
+function expiryClock({ db, config }: Services): () => Promise<Date | undefined> {
+  if (config.databaseUrl) return () => databaseTime(db);
+  let countedTo = performance.now();
+  let explained: number | undefined;
+  return async () => {
+    const from = countedTo;
+    countedTo = performance.now();
+    const { time, jump } = await recordRunningTime(db, countedTo - from);
+    if (!jump) return time;
+    if (explained !== jump.jumped_to.getTime()) log.warn(explainJump(jump));
+    explained = jump.jumped_to.getTime();
+    return undefined;
+  };
+}
+
+async function applyRetention(services: Services, now: Date, findOrphans: boolean, signal: AbortSignal): Promise<void> {
+  const cutoffs = new Map<number, Date>();
+  for (const { id, settings } of await listProjects(services.db)) {
+    const days = settings['retention-days'];
+    // A project that keeps everything may still have an interrupted cleanup to finish.
+    cutoffs.set(id, new Date(days === undefined ? 0 : Math.max(now.getTime() - days * DAY, 0)));
+  }
+  const { cleanUp } = await import('./cleanup.ts');
+  const progress = (line: string): void => log.debug(line);
+  const summary = await services.db.withoutTimeouts((db) =>
+    cleanUp({ ...services, db }, { cutoffs, findOrphans, shrinkAll: false, signal, progress }),
+  );
+  if (Object.values(summary.removed).some(Boolean)) log.info(summary, 'Removed what is past retention-days');
+}
 
 /** Applies each project's `retention-days`, soon after the start and then every hour. */
-export function startCleanupSchedule(services: Services): Chore {
-  let isStarting = true;
-  let lastOrphanSweep = 0;
-  return startChore('clean up', HOUR, async (signal) => {
-    if (isStarting) {
-      isStarting = false;
-      return AFTER_START_MS;
-    }
-    const now = Date.now();
-    const cutoffs = new Map<number, Date>();
-    for (const { id, settings } of await listProjects(services.db)) {
-      const days = settings['retention-days'];
-      // A project that keeps everything may still have an interrupted cleanup to finish.
-      cutoffs.set(id, new Date(days === undefined ? 0 : Math.max(now - days * DAY, 0)));
-    }
-    const findOrphans = now - lastOrphanSweep > DAY;
-    const { cleanUp } = await import('./cleanup.ts');
-    const summary = await cleanUp(services, {
-      cutoffs,
-      findOrphans,
-      shrinkAll: false,
-      signal,
-      progress: (line) => log.debug(line),
-    });
-    if (findOrphans) lastOrphanSweep = now;
-    if (Object.values(summary.removed).some(Boolean)) log.info(summary, 'Removed what is past retention-days');
-    return HOUR;
+export function startCleanupSchedule(services: Services): Pick<Chore, 'stop'> {
+  const readClock = expiryClock(services);
+  let cleanupAt = performance.now() + AFTER_START_MS;
+  let orphanSweepAt = 0;
+  const chore = startChore('clean up', MINUTE, async (signal) => {
+    const now = await withDeadline(readClock(), ANSWER_WITHIN_MS);
+    const started = performance.now();
+    if (started < cleanupAt) return Math.min(cleanupAt - started, MINUTE);
+    if (!now) return MINUTE;
+    cleanupAt = started + HOUR;
+    const findOrphans = started > orphanSweepAt;
+    await applyRetention(services, now, findOrphans, signal);
+    if (findOrphans) orphanSweepAt = started + DAY;
+    return MINUTE;
   });
+  return {
+    async stop() {
+      await chore.stop();
+      // Short runs add up too.
+      await withDeadline(readClock(), ANSWER_WITHIN_MS);
+    },
+  };
 }

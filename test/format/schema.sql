@@ -243,6 +243,12 @@ CREATE TABLE internal.discarded_issues (
     discarded_at timestamp with time zone DEFAULT now() NOT NULL
 );
 
+CREATE TABLE internal.disk_refusals (
+    project_id bigint NOT NULL,
+    refused_at timestamp with time zone DEFAULT now() NOT NULL,
+    least_room bigint NOT NULL
+);
+
 CREATE TABLE internal.event_rows (
     id bigint NOT NULL,
     project_id bigint NOT NULL,
@@ -444,6 +450,13 @@ ALTER TABLE internal.reports ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 CREATE TABLE internal.saved_batches (
     id uuid NOT NULL,
     saved_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE internal.schedule_clock (
+    seen_at timestamp with time zone NOT NULL,
+    jumped_from timestamp with time zone,
+    jumped_to timestamp with time zone,
+    wait interval DEFAULT '00:00:00'::interval NOT NULL
 );
 
 CREATE TABLE internal.sessions (
@@ -1192,6 +1205,9 @@ ALTER TABLE ONLY internal.commit_fixes
 ALTER TABLE ONLY internal.discarded_issues
     ADD CONSTRAINT discarded_issues_pkey PRIMARY KEY (id);
 
+ALTER TABLE ONLY internal.disk_refusals
+    ADD CONSTRAINT disk_refusals_pkey PRIMARY KEY (project_id);
+
 ALTER TABLE ONLY internal.event_templates
     ADD CONSTRAINT event_templates_pkey PRIMARY KEY (project_id, id, day);
 
@@ -1406,6 +1422,9 @@ ALTER TABLE ONLY internal.commit_fixes
 
 ALTER TABLE ONLY internal.discarded_issues
     ADD CONSTRAINT discarded_issues_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY internal.disk_refusals
+    ADD CONSTRAINT disk_refusals_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
 
 ALTER TABLE ONLY internal.failed_events
     ADD CONSTRAINT failed_events_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;

@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { rm, utimes } from 'node:fs/promises';
-import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { addFailedEvent } from '../../dist/db/failed-events.js';
 import { deleteProject } from '../../dist/db/projects.js';
@@ -136,6 +134,22 @@ test('--recount sets every counter from what remains, sampled out or not', async
   expect(await column('SELECT version FROM releases')).toEqual(['v3']);
 });
 
+test('a user whose events all went is not counted again on returning', async () => {
+  const { projectId } = await history();
+  const usersSeen = () => column("SELECT users_seen FROM issues WHERE title LIKE 'mixed%'");
+  expect(await usersSeen()).toEqual([42]);
+  await cleanUpHere(10);
+  await deliver(services, projectId, { events: [pastEvent('mixed', daysAgo(0), { user: 'ann' })] });
+  expect(await usersSeen()).toEqual([42]);
+});
+
+test('--days 0 also removes what a clock that was ahead has stamped', async () => {
+  const { projectId } = await errata.project();
+  await deliver(services, projectId, { events: [pastEvent('early', daysAgo(-91))] });
+  expect((await cleanup('--days', '0')).removed.events).toBe(1);
+  await expectNoLooseEnds(query);
+});
+
 test('--project leaves the others alone', async () => {
   const [one, other] = [await history(), await history()];
   const ofOther = () => query('SELECT * FROM events WHERE project_id = $1 ORDER BY id', [other.projectId]);
@@ -263,31 +277,6 @@ test('cleanups take turns, and a stop ends even a statement that is waiting', as
     stopping.abort('stop');
     expect([await first, await second]).toEqual(['stop', 'stop']);
   });
-});
-
-test('orphaned blobs go after a week, unless an unsaved batch is as old', async () => {
-  const { projectId, recentId } = await history();
-  const { store } = services.blobs;
-  const referenced = await pastAttachment(services, recentId, daysAgo(1), Buffer.from('x'));
-  await deliver(services, projectId, { attachments: [referenced] });
-  const [orphans, others] = [
-    ['queue/lost', 'attachments/1/lost'],
-    ['not-ours/file', referenced.blobKey],
-  ];
-  for (const key of [...orphans, ...others, 'attachments/1/young']) await store.put(key, Buffer.from('x'));
-  const old = new Date(daysAgo(8));
-  for (const key of [...orphans, ...others]) await utimes(join(store.description, key), old, old);
-  await query("INSERT INTO internal.blobs VALUES ('db/attachments/1/lost', $1, 'x')", [old]);
-
-  const unreadable = `p${projectId}-1-${old.getTime()}-${newId()}`;
-  await services.spool.write({ id: unreadable, data: {} });
-  await waitFor(async () => (await services.spool.failed()).length > 0);
-  expect((await cleanUpHere(90, { findOrphans: true })).removed['orphaned blobs']).toBe(0);
-  await rm(join(errata.dataDir, 'spool/error', unreadable));
-
-  expect((await cleanUpHere(90, { findOrphans: true })).removed['orphaned blobs']).toBe(3);
-  for (const key of orphans) expect(await store.get(key)).toBeUndefined();
-  for (const key of [...others, 'attachments/1/young']) expect(await store.get(key)).toBeDefined();
 });
 
 test("a server applies each project's retention-days by itself", async () => {

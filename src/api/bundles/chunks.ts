@@ -9,7 +9,7 @@ import { ORGANIZATION_SLUG } from '../organization.ts';
 import { type Call, ORGANIZATION, type Route, route } from '../route.ts';
 import { type Form, readForm } from './form.ts';
 import { UPLOAD_LIMITS } from './limits.ts';
-import { sha1Of } from './store.ts';
+import { checkDiskRoom, sha1Of } from './store.ts';
 
 const { chunkBytes, chunksPerRequest, requestBytes, waitingBytes, bundleBytes } = UPLOAD_LIMITS;
 
@@ -25,7 +25,7 @@ async function contentOf({ field, content }: Form['files'][number]): Promise<Buf
   });
 }
 
-async function takeChunks({ request, services: { db, blobs } }: Call): Promise<object> {
+async function takeChunks({ request, services: { db, blobs, config } }: Call): Promise<object> {
   const { files } = await readForm(request, requestBytes);
   if (files.length > chunksPerRequest) throw new UserError(`A request has at most ${chunksPerRequest} chunks`);
   const waiting = await expireChunks(db);
@@ -41,6 +41,7 @@ async function takeChunks({ request, services: { db, blobs } }: Call): Promise<o
     const sha1 = await sha1Of(content);
     if (sha1 !== file.filename.toLowerCase())
       throw new UserError(`The chunk named ${file.filename} has the SHA-1 ${sha1}`);
+    await checkDiskRoom(config, content.length);
     await addChunk(db, {
       sha1,
       size: content.length,

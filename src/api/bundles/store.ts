@@ -4,8 +4,11 @@ import { gzip } from 'node:zlib';
 import { UserError } from '../../base/errors.ts';
 import { trashBlob } from '../../db/blobs.ts';
 import { addBundle, type BundleIdentity, type FilePlace, type NewBundleFile } from '../../db/bundles.ts';
+import { hasDiskRoom } from '../../disk/space.ts';
 import { storable } from '../../protocol/json.ts';
+import { unavailable } from '../../protocol/refusal.ts';
 import type { Storage } from '../../services.ts';
+import type { Config } from '../../settings/environment.ts';
 import { parseDebugId } from '../../worker/source-maps/scripts.ts';
 import { conventionalMapNames, resolveUrl, uploadNames, withoutQuery } from '../../worker/source-maps/urls.ts';
 import { UPLOAD_LIMITS } from './limits.ts';
@@ -67,9 +70,14 @@ async function describe({ url, isMap, headers, content }: Artifact): Promise<[De
   ];
 }
 
+/** Throws a refusal if an upload of that size would leave the private Postgres too little room. */
+export async function checkDiskRoom(config: Config, bytes: number): Promise<void> {
+  if (!(await hasDiskRoom(config, bytes))) throw unavailable('disk_full', "The server's disk is full");
+}
+
 /** Stores all of the files or none. Returns their ids, unless an equal upload came first. */
 export async function storeBundle(
-  { db, blobs }: Storage,
+  { db, blobs, config }: Storage,
   bundle: BundleIdentity,
   artifacts: AsyncIterable<Artifact> | Artifact[],
 ): Promise<number[]> {
@@ -81,6 +89,7 @@ export async function storeBundle(
   };
 
   async function closePack(): Promise<void> {
+    await checkDiskRoom(config, pack.size);
     const pack_key = await blobs.put(`bundles/${bundle.projectId}/${randomUUID()}`, Buffer.concat(pack.pieces));
     for (const file of pack.files) stored.push({ ...file, pack_key });
     pack = { files: [], pieces: [], size: 0 };

@@ -2,6 +2,7 @@ import { appendFile, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, UserError } from '../../base/errors.ts';
 import { syncPath } from '../../base/files.ts';
+import { MB, measureSpace, segmentFor } from '../../disk/space.ts';
 import { handOverFromRoot, run } from './launch.ts';
 import { findPostgresProgram } from './programs.ts';
 import { NAME } from './socket.ts';
@@ -39,6 +40,7 @@ async function initialize(draft: string): Promise<void> {
   const initdb = join(dirname(postgres), 'initdb');
   // Trust is safe here: only the owner of the directory can reach the socket in it.
   const options = ['-U', NAME, '--auth-local=trust', '--auth-host=scram-sha-256', '-E', 'UTF8', '--locale=C'];
+  options.push(`--wal-segsize=${segmentFor(await measureSpace(draft)) / MB}`);
   // Comparisons stay bytewise, while ILIKE and lower() know all of Unicode.
   const complaint = await run(initdb, [...options, '--lc-ctype=C.UTF-8'], draft);
   failOn(complaint?.includes('invalid locale') ? await run(initdb, options, draft) : complaint);

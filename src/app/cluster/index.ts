@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Chore, startChore } from '../../base/chore.ts';
 import { codeOf, messageOf, UserError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
+import { releaseBallast, restoreBallast } from '../../disk/ballast.ts';
 import { Claims } from './claims.ts';
 import { trimLog } from './log.ts';
-import { ensureServing, isRunning, stopServer } from './server.ts';
+import { ensureServing, isRunning, refitWal, stopServer } from './server.ts';
 import { clusterDirectory, clusterUrl } from './socket.ts';
 
 export { clusterUrl };
@@ -47,11 +49,23 @@ function supervise(directory: string, claims: Claims, report: ClusterOptions['on
   };
 }
 
+function watchDisk(dataDir: string): Chore {
+  const directory = clusterDirectory(dataDir);
+  return startChore('fit Postgres to its disk', 2 * SECOND, async () => {
+    await releaseBallast(dataDir, 'run');
+    await refitWal(directory);
+    await restoreBallast(dataDir);
+  });
+}
+
 async function takeLease(dataDir: string): Promise<Claims> {
   try {
+    const directory = clusterDirectory(dataDir);
+    await releaseBallast(dataDir, isRunning(directory) ? 'run' : 'start');
     const claims = new Claims(dataDir);
     await claims.exclusively(async () => {
-      await ensureServing(clusterDirectory(dataDir));
+      await ensureServing(directory);
+      await refitWal(directory);
       claims.add('lease');
     });
     return claims;
@@ -71,13 +85,17 @@ export async function openCluster(
   const directory = clusterDirectory(dataDir);
   const claims = await takeLease(dataDir);
   const stopSupervising = options.supervise ? supervise(directory, claims, options.onRestart) : undefined;
+  const diskWatch = options.supervise ? watchDisk(dataDir) : undefined;
 
   const release = async (): Promise<void> => {
     await stopSupervising?.();
+    await diskWatch?.stop();
     if (!existsSync(directory)) return;
     await claims.exclusively(async () => {
       claims.remove('lease');
-      if (!claims.isHeldByOthers('lease')) await stopServer(directory);
+      if (claims.isHeldByOthers('lease')) return;
+      await stopServer(directory);
+      await restoreBallast(dataDir);
     });
   };
   let released: Promise<void> | undefined;

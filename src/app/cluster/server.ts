@@ -7,6 +7,7 @@ import { lastMessages, logPath, openLog } from './log.ts';
 import { birthOf, commandOf, pidsWhere, readIfPresent, signal, waitUntil } from './processes.ts';
 import { findPostgresProgram } from './programs.ts';
 import { linkSocket, socketAnswers, unlinkSocket } from './socket.ts';
+import { fitWal } from './wal.ts';
 
 /** Postgres shows this in the command line of each of its processes. A copy of the directory gets another name. */
 function clusterName(directory: string): string {
@@ -84,6 +85,7 @@ async function start(directory: string): Promise<void> {
   removeStaleLocks(directory);
   handOverFromRoot(directory);
   chmodSync(directory, 0o700);
+  await fitWal(directory);
 
   const log = await openLog(directory);
   try {
@@ -103,6 +105,12 @@ async function start(directory: string): Promise<void> {
 export async function ensureServing(directory: string): Promise<void> {
   if (!existsSync(join(directory, 'PG_VERSION'))) await createCluster(directory);
   if (!(await awaitHolder(directory, () => false))) await start(directory);
+}
+
+/** Has a running server take up the size of log that fits the disk now. */
+export async function refitWal(directory: string): Promise<void> {
+  const pid = livePostmaster(directory);
+  if (pid && (await fitWal(directory))) signal(pid, 'SIGHUP');
 }
 
 /** Call with the lock held. */

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { DAY } from '../../base/time.ts';
+import { afterEveryReceipt } from '../../db/cleanup/expiry.ts';
+import { databaseTime } from '../../db/clock.ts';
 import { getProject, listProjects } from '../../db/projects.ts';
 import { type CleanupSummary, cleanUp } from '../../maintenance/cleanup.ts';
 import { formatBytes } from '../../settings/values.ts';
-import { define, jsonOption, projectOption, run, wholeNumber } from '../command.ts';
+import { define, jsonOption, projectOption, runAsServer, wholeNumber } from '../command.ts';
 import { formatTime, type JsonOption, print, printJson, printTable } from '../output.ts';
 import { supervision } from '../supervision.ts';
 
@@ -44,10 +46,11 @@ export function register(program: Command): void {
     .option('--recount', 'set counts and first and last seen from the events that remain')
     .addOption(jsonOption())
     .action(({ days, project, dryRun, recount, json }: Options) =>
-      run(async (services) => {
+      runAsServer(async (services) => {
         const projects =
           project === undefined ? await listProjects(services.db) : [await getProject(services.db, project)];
-        const cutoff = new Date(Math.max(Date.now() - days * DAY, 0));
+        const now = await databaseTime(services.db);
+        const cutoff = days === 0 ? await afterEveryReceipt(services.db) : new Date(Math.max(+now - days * DAY, 0));
         const cutoffs = new Map(projects.map(({ id }) => [id, cutoff]));
         const summary = await cleanUp(services, {
           cutoffs,

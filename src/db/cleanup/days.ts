@@ -2,6 +2,7 @@ import { type Database, type Db, raw, type Sql, sql, type Transaction, uuidArray
 import { lockEveryProject } from '../locks.ts';
 import { type Expiry, isExpired, latestCutoff } from './expiry.ts';
 import { SHORT_LOCK_WAIT } from './locks.ts';
+import type { HasRoom } from './space.ts';
 
 /** The two partitions of one UTC day. */
 export interface Day {
@@ -108,14 +109,29 @@ export async function deleteRows(
   await tx.run(sql`DELETE FROM ${day.rows} e WHERE ${among(rows, projectId, expiry)}`);
 }
 
+async function bytesOf(db: Db, { rows, templates }: Day): Promise<number> {
+  const { bytes } = await db.one<{ bytes: number }>(sql`
+    SELECT pg_total_relation_size(${rows.text}) + pg_total_relation_size(${templates.text}) AS bytes`);
+  return bytes;
+}
+
 /** Drops the day's partitions, and puts the few rows that stay into new ones. False if it left the day as it was. */
-export async function dropDay(db: Database, day: Day, expiry: Expiry, expiredRows: number): Promise<boolean> {
+export async function dropDay(
+  db: Database,
+  day: Day,
+  expiry: Expiry,
+  expiredRows: number,
+  hasRoom: HasRoom,
+): Promise<boolean> {
   const stays = sql`NOT ${isExpired(expiry)}`;
   const isNew = sql`e.id > ${expiry.lastRowId}`;
   // The one reading of the whole day happens before the lock.
   const staying = await db.column<string>(sql`
     SELECT event_id FROM ${day.rows} e WHERE ${stays} AND NOT ${isNew} LIMIT ${MOST_CARRIED + 1}`);
   if (staying.length > Math.min(expiredRows, MOST_CARRIED)) return false;
+  // The rows that stay are copied twice before the old files go.
+  const share = staying.length / (staying.length + expiredRows);
+  if (staying.length > 0 && !(await hasRoom(2 * share * (await bytesOf(db, day))))) return false;
 
   return db.transaction(async (tx) => {
     await tx.run(sql`SET LOCAL ${SHORT_LOCK_WAIT}`);

@@ -22,6 +22,13 @@ export async function fixExpiry(db: Database, cutoffs: Map<number, Date>): Promi
   return expiry;
 }
 
+/** Now, or later if a clock that was ahead has stamped events. */
+export async function afterEveryReceipt(db: Db): Promise<Date> {
+  const { time } = await db.one<{ time: Date }>(sql`
+    SELECT greatest(now(), max(received_at) + interval '1 ms') AS time FROM internal.event_rows`);
+  return time;
+}
+
 export const latestCutoff = ({ cutoffs }: Expiry): Date => new Date(Math.max(0, ...[...cutoffs.values()].map(Number)));
 
 /** A condition, never null, on the event row `e`. */

@@ -161,5 +161,15 @@ export function counters({ projectId, thinned, horizon, remaining }: Scope, reco
       WHERE ${ofProject} AND (declared OR num_nonnulls(released_at, ref, url) > 0
         OR id IN (SELECT release_id FROM release_commits UNION SELECT release_id FROM deploys))`;
   });
-  return [hours, tags, issueReleases, users, { ...issues, erase: eraseIssues }, tagKeys, environments, releases];
+  // The users stay with the lifetime count that they make up, or one who returns would be counted again.
+  return [
+    hours,
+    tags,
+    issueReleases,
+    ...(recount ? [users] : []),
+    { ...issues, erase: eraseIssues },
+    tagKeys,
+    environments,
+    releases,
+  ];
 }

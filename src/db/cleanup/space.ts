@@ -12,6 +12,9 @@ const SMALLEST_WORTH_A_LOOK = MB / 4;
 const PAGE = 8192;
 const DISK_FULL = '53100';
 
+/** Whether the disk has room for that many bytes. A copy that filled it would stop Postgres. */
+export type HasRoom = (bytes: number) => Promise<boolean>;
+
 /** The tables that are large enough to matter. Of the partitions, only those of `days` if it is given. */
 export function largeTables(db: Db, days: Day[] | undefined): Promise<string[]> {
   const suffixes = days?.map(({ date }) => date.replaceAll('-', ''));
@@ -46,7 +49,12 @@ async function dropUnfinishedIndexes(session: Transaction, table: string): Promi
  * Gives a table's empty space back to the file system, if it is most of the table. It goes by what it measures, so it
  * also makes up for an interrupted cleanup. False if someone else's lock or a full disk stood in the way.
  */
-export async function shrinkTable(session: Transaction, table: string, signal: AbortSignal): Promise<boolean> {
+export async function shrinkTable(
+  session: Transaction,
+  table: string,
+  signal: AbortSignal,
+  hasRoom: HasRoom,
+): Promise<boolean> {
   const name = raw(table);
   const attempt = async (work: () => Promise<unknown>): Promise<boolean> => {
     const done = await unlessLocked(() => work().then(() => true), signal).catch((error: unknown) => {
@@ -67,18 +75,19 @@ export async function shrinkTable(session: Transaction, table: string, signal: A
     const { heap, indexes, toast, live } = await measure(session, table);
     const isSparse = heap > 2 * live;
     const hasSparseIndexes = indexes > 3 * live + MB;
-    const isSmall = 2 * live + toast * Math.min(live / heap, 1) < LARGEST_REWRITE;
+    const copy = 2 * live + toast * Math.min(live / (heap || live), 1);
     if (!isSparse && !hasSparseIndexes && toast < MB) return true;
-    const rewrite = isSmall && (isSparse || hasSparseIndexes);
-    if (rewrite && (await attempt(() => session.run(sql`VACUUM FULL ${name}`)))) return true;
+    const rewrite = copy < LARGEST_REWRITE && (isSparse || hasSparseIndexes);
+    if (rewrite && (await hasRoom(copy)) && (await attempt(() => session.run(sql`VACUUM FULL ${name}`)))) return true;
     if (!(await patiently(() => session.run(sql`VACUUM ${name}`)))) return false;
     if (rewrite || !hasSparseIndexes) return !rewrite;
+    if (!(await hasRoom(live))) return false;
     return await patiently(async () => {
       await dropUnfinishedIndexes(session, table);
       await session.run(sql`REINDEX TABLE CONCURRENTLY ${name}`);
     });
   } finally {
-    await session.run(sql`RESET lock_timeout`);
+    await session.run(sql`SET lock_timeout = 0`);
   }
 }
 

@@ -5,6 +5,7 @@ import { readInstallation } from '../../db/installation.ts';
 import type { Issue } from '../../db/issues.ts';
 import type { ProjectInfo } from '../../event/extensions.ts';
 import type { Config } from '../../settings/environment.ts';
+import { formatBytes } from '../../settings/values.ts';
 import type { Finding } from './triggers.ts';
 
 export interface AlertContext {
@@ -41,6 +42,7 @@ export function aboutIssue(message: AlertMessage, issue: Issue, { event, spike }
 const heldBackWords = (count: number): string => `${count} ${count === 1 ? 'alert was' : 'alerts were'} held back`;
 
 function headlineOf({ reason, issue, spike, held_back }: AlertMessage): string {
+  if (reason === 'disk_full') return "Events are being refused: the server's disk is nearly full";
   if (!issue) return reason === 'test' ? 'Test alert from Errata' : heldBackWords(held_back);
   if (spike) {
     const span = spike.seconds % 60 === 0 ? `${spike.seconds / 60} min` : `${spike.seconds} s`;
@@ -53,12 +55,13 @@ const oneLine = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029\u202
 
 /** A message for people. Each part is one line of plain text, which a channel must still escape in its own way. */
 export function wordsOf(message: AlertMessage): { headline: string; details: string[]; url: string } {
-  const { project, issue, event, held_back } = message;
+  const { project, issue, event, disk, held_back } = message;
   const details = [
     issue?.culprit && `Where: ${issue.culprit}`,
     event && `Level: ${event.level}`,
     event?.environment && `Environment: ${event.environment}`,
     event?.release && `Release: ${event.release}`,
+    disk && `${formatBytes(disk.free_bytes)} is free. Free some space, or remove old events with: errata cleanup`,
     held_back > 0 && `${heldBackWords(held_back)} since the last message, as too many came at once.`,
   ];
   return {

@@ -1,6 +1,7 @@
 import { MINUTE } from '../../base/time.ts';
 import { type AlertMessage, addDelivery, countPending } from '../../db/alert-deliveries.ts';
 import { type Alert, lockAlertsOwingCounts, saveThrottle } from '../../db/alerts.ts';
+import { databaseTime } from '../../db/clock.ts';
 import type { Db } from '../../db/database.ts';
 import { getProject } from '../../db/projects.ts';
 import type { Storage } from '../../services.ts';
@@ -19,8 +20,10 @@ export async function throttled<Item>(
   compose: (item: Item) => Promise<AlertMessage | undefined>,
 ): Promise<void> {
   if (items.length === 0) return;
-  if (alert.period_ends_at <= new Date()) {
-    alert.period_ends_at = new Date(Date.now() + PERIOD);
+  const now = (await databaseTime(db)).getTime();
+  // A period that was begun while the clock was ahead must not silence the alert until then.
+  if (alert.period_ends_at.getTime() <= now || alert.period_ends_at.getTime() > now + PERIOD) {
+    alert.period_ends_at = new Date(now + PERIOD);
     alert.period_messages = 0;
   }
   const room = Math.min(MESSAGES_A_PERIOD - alert.period_messages, MOST_PENDING - (await countPending(db, alert.id)));

@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { VERSION } from '../../base/package.ts';
 import { listProjects } from '../../db/projects.ts';
+import { currentJump } from '../../db/schedule-clock.ts';
 import { diskUse } from '../../maintenance/disk-use.ts';
+import { explainJump } from '../../maintenance/schedule.ts';
 import { listFailures, queueStatus, retryFailures } from '../../queue/failures.ts';
 import type { Usage } from '../../queue/room.ts';
 import { formatBytes } from '../../settings/values.ts';
@@ -28,14 +30,16 @@ function Waiting({ usage: { batches, bytes, oldest } }: { usage: Usage }): VNode
 
 async function showSystem({ services, db }: Visit): Promise<VNode> {
   const listing = listFailures(services);
-  const [queue, failures, disk, projects] = await Promise.all([
+  const [queue, failures, disk, projects, jump] = await Promise.all([
     queueStatus(services, listing),
     listing,
     diskUse(services),
     listProjects(db),
+    services.config.databaseUrl ? undefined : currentJump(db),
   ]);
   return (
     <AdminPage title="Queue and disk">
+      {jump && <p class="message">{explainJump(jump)}.</p>}
       <Section title="Queue" aside={<small>Errata {VERSION}</small>}>
         <Figures
           of={{
@@ -54,11 +58,12 @@ async function showSystem({ services, db }: Visit): Promise<VNode> {
             'Attachments and source maps': formatBytes(disk.blobs),
             Spool: formatBytes(disk.spool),
             'Free on this node': formatBytes(disk.free),
+            ...(services.disk && { 'Room for events': formatBytes(services.disk.room) }),
           }}
         />
       </Section>
       <Section
-        title="Failed events"
+        title="Failed items"
         aside={failures.length > 0 && <Action to="/admin/retry">Retry all {whole(failures.length)}</Action>}
       >
         <Table

@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { packagePath } from '../../base/package.ts';
 import { useVisit } from '../visit.ts';
 import { Link, type Parent } from './basics.tsx';
+import { DiskNotice } from './disk-notice.tsx';
 import { Action, Menu } from './forms.tsx';
 
 /** The address changes with the content, so browsers may keep an asset for ever. */
@@ -102,6 +103,7 @@ export function Page({ title, narrow, children }: Parent & { title: string; narr
         </Menu>
       </header>
       <main id="main" class={narrow ? 'narrow' : undefined}>
+        <DiskNotice />
         <Messages />
         {children}
       </main>
