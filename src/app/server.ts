@@ -7,6 +7,7 @@ import { syncClock } from '../db/clock.ts';
 import { recordUrl } from '../db/installation.ts';
 import { DiskGuard } from '../disk/guard.ts';
 import { openFrontDoor } from '../ingest/front-door.ts';
+import { startCopyCare } from '../maintenance/copies.ts';
 import { startCleanupSchedule } from '../maintenance/schedule.ts';
 import { Producer } from '../queue/producer.ts';
 import type { Services } from '../services.ts';
@@ -76,7 +77,7 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
     );
     stops.push(await watchBlobStore(services, role));
     if (role !== 'web') stops.push(await startWorkers(services, { onSave: metrics?.observeSave }));
-    if (role !== 'web') stops.push(startCleanupSchedule(services).stop);
+    if (role !== 'web') stops.push(startCleanupSchedule(services).stop, startCopyCare(services).stop);
     if (role === 'all') stops.push(() => letBacklogDrain(services));
     if (services.disk) stops.push(startDiskReports(services, services.disk).stop);
     const producer = new Producer(services);
