@@ -12,6 +12,9 @@ type Folder = (typeof FOLDERS)[number];
 
 const REASON_SUFFIX = '.reason';
 const FILES_AT_ONCE = 8;
+/** A pass ends early, so that another project's newer file gets its turn. A long list is slow to read, so it lasts longer. */
+const PASS_MS = 250;
+const PASS_MS_PER_FILE = 0.05;
 
 /** Batches on the local disk, for when the queue does not answer. A file's name is the batch's id. */
 export class Spool {
@@ -70,13 +73,15 @@ export class Spool {
     }
   }
 
-  /** One pass: offers each file to `deliver` and stops at its first failure. Returns how many files it saw. */
+  /** One pass: offers files to `deliver`, projects in turn, and stops at its first failure. Returns how many files it saw. */
   async drain(deliver: (batch: Batch) => Promise<unknown>, stopping: AbortSignal): Promise<number> {
     const names = inTurn([...(await this.#names('processing')), ...(await this.#names('queue'))]);
     // Someone short of disk may have removed the folders.
     if (names.length > 0) await this.prepare();
+    const until = performance.now() + PASS_MS + names.length * PASS_MS_PER_FILE;
     for (let start = 0; start < names.length && !stopping.aborted; start += FILES_AT_ONCE) {
       await Promise.all(names.slice(start, start + FILES_AT_ONCE).map((name) => this.#drainFile(name, deliver)));
+      if (performance.now() > until) break;
     }
     return names.length;
   }

@@ -1,3 +1,5 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Blobs } from '../../dist/blobs/blobs.js';
 import { findProject } from '../../dist/db/projects.js';
@@ -6,8 +8,9 @@ import { scrubAndPack } from '../../dist/ingest/screen.js';
 import { createBatch, joinItems } from '../../dist/queue/batch.js';
 import { Queues } from '../../dist/queue/queues.js';
 import { Spool } from '../../dist/queue/spool.js';
+import { blobFolderOf } from '../blobs/folder.js';
 import { startErrata } from '../support/errata.js';
-import { errorEvent, eventEnvelope, newId } from '../support/events.js';
+import { errorEvent, eventEnvelope, incompressible, newId } from '../support/events.js';
 import { waitFor } from '../support/wait.js';
 
 const BACKLOG = 20_000;
@@ -84,4 +87,22 @@ test.each(SHAPES)('so does a worker that is busy with the backlog: %o', async (s
     .finally(() => process.kill(worker.pid, 'SIGCONT'));
   expect(before).toBeLessThan(BACKLOG / 2);
   expect((await floodBeforeQuiet()) - before).toBeLessThan(BACKLOG / 5);
+});
+
+test('large batches, which are saved one at a time, take turns too', async () => {
+  const errata = await startErrata({ mode: 'scaled' });
+  onTestFinished(() => errata.stop());
+  await errata.worker.stop();
+  const quiet = await errata.project();
+  const extra = incompressible();
+  for (const sender of [...Array(15).fill(errata), quiet])
+    expect((await sender.post(eventEnvelope(errorEvent('Large', { extra })))).status).toBe(200);
+  expect(await readdir(join(await blobFolderOf(errata), 'queue'))).toHaveLength(16);
+
+  await errata.start({ role: 'worker' });
+  const saved = await waitFor(async () => {
+    const rows = await errata.query('SELECT project_id FROM events ORDER BY id');
+    return rows.length === 16 && rows.map((row) => row.project_id);
+  });
+  expect(saved.indexOf(quiet.projectId)).toBeLessThan(3);
 });
