@@ -15,17 +15,23 @@ function slotOf({ lineno = 0, colno = 0, function: name = '', abs_path: path = '
 const isText = (value: Json | undefined): value is string | string[] =>
   typeof value === 'string' || Array.isArray(value);
 
-/** Whether a frame has no name, path or line but those of one that the same rules have scrubbed. */
+function isSameList(lines: Json, clean: Json | undefined): boolean {
+  if (!Array.isArray(lines) || !Array.isArray(clean)) return false;
+  for (let index = 0; index < lines.length; index++) if (lines[index] !== clean[index]) return false;
+  return true;
+}
+
+/** Whether a frame, apart from `vars` and `data`, equals one that the same rules have scrubbed. */
 export function isKnownClean(frame: Frame, rules: object): boolean {
   const known = slots[slotOf(frame)];
   if (known?.rules !== rules) return false;
   for (const name in frame) {
     const value = (frame as JsonObject)[name];
-    if (!isText(value)) continue;
-    const clean = known.texts[name];
     if (typeof value === 'string') {
-      if (value !== clean) return false;
-    } else if (!Array.isArray(clean) || value.some((line, index) => line !== clean[index])) return false;
+      if (value !== known.texts[name]) return false;
+    } else if (typeof value === 'object' && name !== 'vars' && name !== 'data') {
+      if (!isSameList(value, known.texts[name])) return false;
+    }
   }
   return true;
 }

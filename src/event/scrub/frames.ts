@@ -1,5 +1,4 @@
-import { isObject } from '../../protocol/json.ts';
-import type { Frame, JsonObject, Stacktrace } from '../types.ts';
+import type { Frame, Stacktrace } from '../types.ts';
 import { isKnownClean, rememberClean } from './clean-frames.ts';
 import { isIdentifier } from './prose.ts';
 import { each, entries, fields, type Rule } from './rules.ts';
@@ -32,11 +31,8 @@ export const frame: Rule<Frame> = (sent, data) => {
     rememberClean(sent, data);
     return sent;
   }
-  const object = sent as JsonObject;
-  for (const name in object) {
-    const value = object[name];
-    if (isObject(value)) data.object(value);
-  }
+  if (sent.vars) data.object(sent.vars);
+  if (sent.data) data.object(sent.data);
   return sent;
 };
 
