@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { withServices } from '../app/open.ts';
+import { missingSettings, type Setting } from '../app/server-settings.ts';
+import { UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import type { Services } from '../services.ts';
 import { type Config, readConfig } from '../settings/environment.ts';
@@ -41,20 +43,37 @@ export function commandConfig(): Config {
   return config;
 }
 
-/** Runs a command's work, whether or not a server is running. */
-export function run(work: (services: Services) => Promise<void>): Promise<void> {
-  const config = commandConfig();
-  if (!config.databaseUrl && !existsSync(config.dataDir)) {
-    remark(`Making a new installation in ${config.dataDir}. To reach another, set ERRATA_DATA_DIR or DATABASE_URL.`);
-  }
-  return withServices(config, work);
+type Work = (services: Services) => Promise<void>;
+
+/** Runs a command's work on the installation that is there, whether or not a server is running. */
+export const run = (work: Work): Promise<void> => withServices(commandConfig(), work);
+
+export function onInstall(place: string): void {
+  remark(`Made a new installation in ${place}. To reach another, set ERRATA_DATA_DIR or DATABASE_URL.`);
 }
 
 /** For a command that sets something up, which people may do before the first start. */
-export const runOrInstall = (work: (services: Services) => Promise<void>): Promise<void> => run(work);
+export const runOrInstall = (work: Work): Promise<void> => withServices(commandConfig(), work, { onInstall });
 
-/** For a command that would go wrong without the server's queue or blob store. */
-export const runAsServer = (work: (services: Services) => Promise<void>): Promise<void> => run(work);
+/** Refuses to go on without those of the settings that the server has. */
+export async function requireSettings(services: Services, ...needed: Setting[]): Promise<void> {
+  const missing = [...(await missingSettings(services))].filter(([setting]) => needed.includes(setting));
+  if (missing.length === 0) return;
+  const causes = missing.map(([setting, what]) => `${what}, but ${setting} is not set`);
+  throw new UserError(`The server keeps ${causes.join(', and ')}. Run this with the server's settings`);
+}
+
+/** For a command that looks at the spool, the queue and the blobs, and so must have the server's. */
+export function runAsServer(work: Work, needed: Setting[] = ['REDIS_URL', 'ERRATA_BLOB_URL']): Promise<void> {
+  return run(async (services) => {
+    await requireSettings(services, ...needed);
+    const { dataDir } = services.config;
+    if (!existsSync(dataDir)) {
+      remark(`There is no ${dataDir}, so this leaves out the server's spool and other files. Set ERRATA_DATA_DIR.`);
+    }
+    await work(services);
+  });
+}
 
 /** The name under which a command's changes appear in an issue's activity. */
 export const ACTOR = 'command line';

@@ -67,15 +67,19 @@ async function runPending({ client: connectionPool }: Database): Promise<void> {
 
 /**
  * Brings Errata's and the queue's schema up to date, and returns the migrations it ran. Starts may race.
- * `beforeFirst` is called if the database has no installation yet, and may throw to keep it so.
+ * A `refusal` is thrown instead if the database has no installation yet.
  */
-export function migrate(db: Database, beforeFirst?: () => void): Promise<string[]> {
+export function migrate(
+  db: Database,
+  { refusal }: { refusal?: Error } = {},
+): Promise<{ ran: string[]; isNew: boolean }> {
   return db.session(async (session) => {
     await session.run(sql`SELECT pg_advisory_lock(${MIGRATION_LOCK})`);
     const pending = await pendingMigrations(session);
-    if (pending.length === bundledMigrations().length) beforeFirst?.();
+    const isNew = pending.length === bundledMigrations().length;
+    if (isNew && refusal) throw refusal;
     if (pending.length > 0) await db.withoutTimeouts(runPending);
     await migrateQueue(session);
-    return pending;
+    return { ran: pending, isNew };
   });
 }

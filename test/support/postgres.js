@@ -4,18 +4,25 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { openCluster } from '../../dist/app/cluster/index.js';
+import { freePort } from './ports.js';
 
 export const temporaryDirectory = () => mkdtemp(join(tmpdir(), 'errata-test-'));
 
 export const remove = (directory) => rm(directory, { recursive: true, force: true, maxRetries: 3 });
 
 /** A real Postgres of its own, in a temporary directory. */
-export async function startPostgres({ supervise = false, maxConnections } = {}) {
+export async function startPostgres({
+  supervise = false,
+  maxConnections,
+  settings = maxConnections && { max_connections: maxConnections },
+} = {}) {
   const dataDir = await temporaryDirectory();
-  if (maxConnections) {
-    // Postgres reads this setting only when it starts.
+  if (settings) {
+    // Postgres reads some settings only when it starts.
     const first = await openCluster(dataDir, { supervise: false });
-    await queryOnce(first.url, `ALTER SYSTEM SET max_connections = ${maxConnections}`);
+    for (const [name, value] of Object.entries(settings)) {
+      await queryOnce(first.url, `ALTER SYSTEM SET ${name} = '${value}'`);
+    }
     await first.release();
   }
   const cluster = await openCluster(dataDir, { supervise });
@@ -24,6 +31,14 @@ export async function startPostgres({ supervise = false, maxConnections } = {}) 
     await remove(dataDir);
   };
   return { url: cluster.url, dataDir, stop };
+}
+
+/** A Postgres that also listens on loopback, at `tcpUrl`, and asks for a password there. */
+export async function startTcpPostgres() {
+  const port = await freePort();
+  const postgres = await startPostgres({ settings: { listen_addresses: '127.0.0.1', port } });
+  await queryOnce(postgres.url, "ALTER ROLE errata PASSWORD 'secret'");
+  return { ...postgres, port, tcpUrl: `postgres://errata:secret@127.0.0.1:${port}/errata` };
 }
 
 export async function queryOnce(url, text, values) {

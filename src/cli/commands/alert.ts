@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { getProject } from '../../db/projects.ts';
 import { addAlert, alertHistory, listAlerts, removeAlert, testAlert } from '../../integrations/alerts/manage.ts';
 import type { TypedRule } from '../../integrations/alerts/rule.ts';
-import { define, jsonOption, run } from '../command.ts';
+import { define, jsonOption, run, runOrInstall } from '../command.ts';
 import { type JsonOption, print, printJson, printList } from '../output.ts';
 
 function defineAdd(alert: Command): void {
@@ -21,7 +21,7 @@ function defineAdd(alert: Command): void {
     .option('--secret <secret>', "signs a webhook's body (default: a random one)")
     .addOption(jsonOption())
     .action((ref: string, channel: string, target: string, options: JsonOption & Partial<TypedRule>) =>
-      run(async (services) => {
+      runOrInstall(async (services) => {
         const project = await getProject(services.db, ref);
         const added = await addAlert(services, project.id, { ...options, channel, target });
         if (options.json) return printJson(added);

@@ -1,23 +1,16 @@
-import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { findPostgresProgram as findProgram } from '../../app/cluster/programs.ts';
-import { clusterDirectory } from '../../app/cluster/socket.ts';
 import { withDatabase, withServices } from '../../app/open.ts';
 import { UserError } from '../../base/errors.ts';
 import { backUp } from '../../maintenance/backup/backup.ts';
 import { checkBackup, restore } from '../../maintenance/backup/restore.ts';
 import { formatBytes } from '../../settings/values.ts';
-import { commandConfig, define } from '../command.ts';
+import { commandConfig, define, runAsServer } from '../command.ts';
 import { print } from '../output.ts';
 import { supervision } from '../supervision.ts';
 
 async function backupCommand(file: string): Promise<void> {
-  const config = commandConfig();
-  // Any other command would make a new installation here, and a backup of that is worse than none.
-  if (!config.databaseUrl && !existsSync(clusterDirectory(config.dataDir))) {
-    throw new UserError(`There is nothing to back up in ${config.dataDir}. Set ERRATA_DATA_DIR or DATABASE_URL`);
-  }
-  await withServices(config, async (services) => {
+  await runAsServer(async (services) => {
     const { bytes, blobs, batches, missing } = await backUp(services, file, { findProgram, ...supervision() });
     print(`Wrote ${file} (${formatBytes(bytes)}): the database, ${blobs} blobs and ${batches} unsaved batches.`);
     if (missing.length === 0) return;
@@ -32,11 +25,20 @@ async function restoreCommand(file: string): Promise<void> {
   const config = commandConfig();
   const options = { findProgram, ...supervision() };
   const backup = await checkBackup(file, options);
-  await withDatabase(config, async (db) => {
-    await restore(db, config, backup, options);
-    // This brings the schema up to date. From the queue, any node's worker can save the batches.
-    await withServices(config, ({ spool, queues }) => spool.drain((batch) => queues.add(batch), options.signal));
-  });
+  const opening = { restoring: true };
+  await withDatabase(
+    config,
+    async (db) => {
+      await restore(db, config, backup, options);
+      // This brings the schema up to date. From the queue, any node's worker can save the batches.
+      await withServices(
+        config,
+        ({ spool, queues }) => spool.drain((batch) => queues.add(batch), options.signal),
+        opening,
+      );
+    },
+    opening,
+  );
   print(`Restored the backup of ${backup.manifest.createdAt}. Start Errata with: errata start`);
 }
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { clusterUrl } from '../../app/cluster/index.ts';
-import { withDatabase } from '../../app/open.ts';
+import { updateSchema, withDatabase } from '../../app/open.ts';
+import { checkDataDirectory, requireCluster } from '../../app/server-settings.ts';
 import { runAdHoc } from '../../db/ad-hoc.ts';
-import { migrate } from '../../db/migrate.ts';
-import { commandConfig, define, jsonOption, run } from '../command.ts';
+import { commandConfig, define, jsonOption, onInstall, run, runOrInstall } from '../command.ts';
 import { type JsonOption, print, printJson, printTable } from '../output.ts';
 
 export function register(program: Command): void {
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .option('--write', 'allow changes')
     .addOption(jsonOption())
     .action((text: string, options: JsonOption & { write?: boolean }) =>
-      run(async ({ db }) => {
+      (options.write ? runOrInstall : run)(async ({ db }) => {
         const { command, changed, columns, rows } = await runAdHoc(db, text, options);
         const toObject = (row: (string | null)[]): object =>
           Object.fromEntries(
@@ -34,13 +34,17 @@ export function register(program: Command): void {
     'url',
     "Print the database's URL. The private one answers while the server runs",
     'db url | xargs psql -c "table issues" -d',
-  ).action(() => {
+  ).action(async () => {
     const config = commandConfig();
-    print(config.databaseUrl ?? clusterUrl(config.dataDir));
+    if (config.databaseUrl) return print(config.databaseUrl);
+    await checkDataDirectory(config);
+    requireCluster(config);
+    print(clusterUrl(config.dataDir));
   });
 
   define(program, 'migrate', 'Bring the schema up to date, as every start does', 'migrate').action(async () => {
-    const ran = await withDatabase(commandConfig(), migrate);
+    const config = commandConfig();
+    const ran = await withDatabase(config, (db) => updateSchema(db, config, { onInstall }), { onInstall });
     print(...ran.map((name) => `Ran ${name}`), 'The schema is up to date.');
   });
 }

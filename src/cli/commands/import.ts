@@ -5,7 +5,7 @@ import { getProject } from '../../db/projects.ts';
 import { type ImportSummary, importLogs } from '../../integrations/cloudfront/import.ts';
 import { parseStatuses } from '../../integrations/cloudfront/statuses.ts';
 import { reading } from '../../settings/values.ts';
-import { define, jsonOption, projectOption, run } from '../command.ts';
+import { define, jsonOption, projectOption, requireSettings, runOrInstall } from '../command.ts';
 import { type JsonOption, print, printJson, remark } from '../output.ts';
 
 const PROGRESS_EVERY = 2 * SECOND;
@@ -48,7 +48,8 @@ export function register(program: Command): void {
     .addOption(jsonOption())
     .action((source: string, options: JsonOption & { project: string; status: string }) => {
       const isWanted = reading('--status', () => parseStatuses(options.status));
-      return run(async (services) => {
+      return runOrInstall(async (services) => {
+        await requireSettings(services, 'ERRATA_BLOB_URL');
         const { db } = services;
         const project = await getProject(db, options.project);
         const summary = await withDirectStore(services, (store) =>

@@ -11,7 +11,7 @@ import { getIssue, type Issue } from '../../db/issues.ts';
 import { getProject } from '../../db/projects.ts';
 import { SORTS, type Sort, searchIssues } from '../../db/search.ts';
 import { parseTime, parseWholeNumber } from '../../settings/values.ts';
-import { ACTOR, define, jsonOption, parsed, projectOption, run, wholeNumber } from '../command.ts';
+import { ACTOR, define, jsonOption, parsed, projectOption, requireSettings, run, wholeNumber } from '../command.ts';
 import { confirm } from '../confirm.ts';
 import { type JsonOption, print, printList, remark } from '../output.ts';
 import { showIssue } from '../show-issue.ts';
@@ -80,7 +80,9 @@ function registerReading(program: Command, issues: Command): void {
   )
     .option('--output <file>', 'write to a new file, not to standard output')
     .action((id: string, { output }: { output?: string }) =>
-      run(async ({ db, blobs }) => {
+      run(async (services) => {
+        await requireSettings(services, 'ERRATA_BLOB_URL');
+        const { db, blobs } = services;
         if (!output && process.stdout.isTTY)
           throw new UserError('An attachment can hold anything. Use --output FILE, or a pipe');
         const { stream } = await openAttachment(db, blobs, parseWholeNumber(id));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addKey, changeKey, dsnOf, listKeys, type NewKey } from '../../db/keys.ts';
 import { getProject } from '../../db/projects.ts';
-import { define, jsonOption, run } from '../command.ts';
+import { define, jsonOption, run, runOrInstall } from '../command.ts';
 import { type JsonOption, print, printList } from '../output.ts';
 
 export function register(program: Command): void {
@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option('--key <hex>', 'the key of a DSN to keep')
     .option('--secret <hex>', 'the secret of a DSN to keep')
     .action((ref: string, options: NewKey) =>
-      run(async ({ db, publicUrl }) =>
+      runOrInstall(async ({ db, publicUrl }) =>
         print(dsnOf(publicUrl, await addKey(db, (await getProject(db, ref)).id, options))),
       ),
     );

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { missingSettings } from '../../app/server-settings.ts';
 import { SECOND } from '../../base/time.ts';
 import { outcomeTotals } from '../../db/outcomes.ts';
 import { getProject } from '../../db/projects.ts';
@@ -6,7 +7,7 @@ import { listFailures, queueStatus, retryFailures } from '../../queue/failures.t
 import type { Usage } from '../../queue/room.ts';
 import type { Services } from '../../services.ts';
 import { formatBytes, parseTime } from '../../settings/values.ts';
-import { define, jsonOption, parsed, projectOption, run } from '../command.ts';
+import { define, jsonOption, parsed, projectOption, run, runAsServer } from '../command.ts';
 import { type JsonOption, print, printJson, printList, printTable, remark } from '../output.ts';
 
 function describe({ batches, bytes, oldest }: Usage): string {
@@ -46,15 +47,20 @@ export function register(program: Command): void {
         const { backlog, spool, failed } = await queueStatus(services);
         if (backlog.batches + spool.batches + failed > 0)
           remark('More is waiting and not counted yet. See: errata queue status');
+        if ((await missingSettings(services)).has('REDIS_URL'))
+          remark("REDIS_URL is not set, so more may be waiting in the server's queue.");
       }),
     );
 
   const queue = define(program, 'queue', 'Look at what waits to be saved', 'queue status');
   const runOnQueue = (work: (services: Services) => Promise<void>): Promise<void> =>
-    run(async (services) => {
-      await work(services);
-      if (services.queues.redisIsAway) remark('Redis does not answer, so this leaves out the jobs that it holds.');
-    });
+    runAsServer(
+      async (services) => {
+        await work(services);
+        if (services.queues.redisIsAway) remark('Redis does not answer, so this leaves out the jobs that it holds.');
+      },
+      ['REDIS_URL'],
+    );
 
   define(queue, 'status', 'Show the backlog, the spool and how much has failed', 'queue status')
     .addOption(jsonOption())

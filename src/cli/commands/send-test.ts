@@ -11,7 +11,7 @@ import { newEventId } from '../../event/event-id.ts';
 import { normalizeEvent } from '../../event/normalize.ts';
 import type { JsonObject } from '../../event/types.ts';
 import type { Services } from '../../services.ts';
-import { define, run } from '../command.ts';
+import { define, requireSettings, runOrInstall } from '../command.ts';
 import { print } from '../output.ts';
 
 const WAIT_MS = 5 * SECOND;
@@ -53,6 +53,7 @@ async function sendTest(services: Services, ref: string): Promise<void> {
   const project = await getProject(services.db, ref);
   const id = newEventId();
   if (!(await post(services, project, testEvent(id)))) {
+    await requireSettings(services, 'ERRATA_BLOB_URL');
     print(`This installation does not answer at ${services.publicUrl}, so the event goes straight to the queue.`);
     await withDirectStore(services, (store) => store(project, [normalizeEvent(testEvent(id), { receivedAt: now() })]));
   }
@@ -73,5 +74,5 @@ export function register(program: Command): void {
     'Send a test error and wait until it is stored',
     'send-test',
     'send-test web',
-  ).action((ref = 'default') => run((services) => sendTest(services, ref)));
+  ).action((ref = 'default') => runOrInstall((services) => sendTest(services, ref)));
 }

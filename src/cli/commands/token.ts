@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { createToken, listTokens, revokeToken, SCOPES, type Scope } from '../../db/tokens.ts';
 import { parseChoice, reading } from '../../settings/values.ts';
-import { define, jsonOption, run } from '../command.ts';
+import { define, jsonOption, run, runOrInstall } from '../command.ts';
 import { type JsonOption, print, printList } from '../output.ts';
 
 const addScopes = (text: string, earlier: Scope[] = []): Scope[] => [
@@ -21,7 +21,7 @@ export function register(program: Command): void {
   )
     .option('--scope <scopes>', `only these of ${SCOPES.join(', ')}, with commas between them`, addScopes)
     .action((name: string, options: { scope?: Scope[] }) =>
-      run(async ({ db }) => print((await createToken(db, name, options.scope)).token)),
+      runOrInstall(async ({ db }) => print((await createToken(db, name, options.scope)).token)),
     );
 
   define(token, 'list', 'List the tokens, without their secrets', 'token list')

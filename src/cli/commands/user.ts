@@ -12,7 +12,7 @@ import {
 } from '../../db/users.ts';
 import { parseChoice } from '../../settings/values.ts';
 import { generatePassword, hashPassword } from '../../ui/passwords.ts';
-import { define, jsonOption, run } from '../command.ts';
+import { define, jsonOption, run, runOrInstall } from '../command.ts';
 import { confirm } from '../confirm.ts';
 import { type JsonOption, print, printList } from '../output.ts';
 
@@ -49,7 +49,7 @@ export function register(program: Command): void {
     .addOption(new Option('--admin', 'the same as --role admin').conflicts('role'))
     .action(async (email: string, options: PasswordOptions & { role?: UserRole; admin?: boolean }) => {
       const { passwordHash, shown } = await newPassword(options);
-      await run(async ({ db, publicUrl }) => {
+      await runOrInstall(async ({ db, publicUrl }) => {
         const created = await createUser(db, { email, passwordHash, role: options.admin ? 'admin' : options.role });
         print(`Created ${created.role} ${created.email}. Log in at ${publicUrl}/login`, ...shown);
       });

@@ -7,7 +7,8 @@ const NO_TLS = 'The server does not support SSL connections';
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)$/;
 
 async function connect(url: string): Promise<pg.Client> {
-  const client = new pg.Client(clientConfig(url)).on('error', () => {});
+  // A restore would take a connection called errata for a server's.
+  const client = new pg.Client({ ...clientConfig(url), application_name: 'errata-check' }).on('error', () => {});
   await client.connect().catch((error: unknown) => {
     void client.end();
     throw error;

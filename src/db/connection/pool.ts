@@ -3,6 +3,8 @@ import { DeadlineError, SECOND, withDeadline } from '../../base/time.ts';
 import { readTls, sslOptions } from './tls.ts';
 
 const CONNECT_WITHIN_MS = 5 * SECOND;
+/** Behind a pooler, what one pool gives up must reach another before that stops waiting. */
+const CLOSE_IDLE_AFTER_MS = 2 * SECOND;
 
 /** These win over the defaults of the server, the database and the role, and over the URL's `options`. */
 const SESSION_SETTINGS = {
@@ -97,7 +99,10 @@ export function openPool(url: string, options: PoolOptions = {}): pg.Pool {
     client.on('error', () => {});
     return firstStatement(applySettings(client, settings));
   };
-  return new pg.Pool({ ...clientConfig(url), ...config, onConnect }).on('error', () => {});
+  return new pg.Pool({ ...clientConfig(url), ...config, idleTimeoutMillis: CLOSE_IDLE_AFTER_MS, onConnect }).on(
+    'error',
+    () => {},
+  );
 }
 
 /** Queries to a Postgres that is frozen never end, so this waits only a moment for them. */

@@ -1,29 +1,42 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import pg from 'pg';
 import { UserError } from '../../base/errors.ts';
+import { readTls, splitUrl } from '../../db/connection/tls.ts';
 
 /** The path of the client program that fits a server of this major version. */
 export type FindProgram = (name: string, major: number) => string;
 
-/** The URL as libpq's variables. Any user can read a command line, so the password must not be on one. */
-function environmentFor(url: string): NodeJS.ProcessEnv {
-  const { host, port, user, password, database, ssl } = new pg.Client({ connectionString: url });
-  const options = new URLSearchParams(url.split('?')[1]);
-  // `no-verify` is the Node driver's name for libpq's `require`.
-  const sslMode = options.get('sslmode')?.replace('no-verify', 'require') ?? (ssl ? 'require' : undefined);
+/**
+ * The URL as libpq's variables. Any user can read a command line, so the password must not be on one. The root
+ * certificates go into `rootsFile`, because libpq before 16 does not know `sslrootcert=system`.
+ */
+function environmentFor(fullUrl: string, rootsFile: string): NodeJS.ProcessEnv {
+  const { url, mode, roots, sslcert, sslkey, sslcrl } = readTls(fullUrl);
+  const { host, port, user, password, database } = new pg.Client({ connectionString: url, ssl: true });
+  // Where the file is missing, libpq checks nothing.
+  if (roots) writeFileSync(rootsFile, roots);
   const variables = {
-    PGHOST: host.replace(/^\[|\]$/g, ''),
+    PGHOST: host,
     PGPORT: String(port),
     PGUSER: user,
     PGPASSWORD: password,
     PGDATABASE: database,
-    PGSSLMODE: sslMode,
-    PGSSLROOTCERT: options.get('sslrootcert'),
-    PGSSLCERT: options.get('sslcert'),
-    PGSSLKEY: options.get('sslkey'),
+    PGOPTIONS: splitUrl(url)[1].get('options'),
+    // The programs pin the other session settings themselves.
+    PGCLIENTENCODING: 'UTF8',
+    PGSSLMODE: mode.replace('no-verify', 'require'),
+    PGSSLROOTCERT: rootsFile,
+    PGSSLCERT: sslcert,
+    PGSSLKEY: sslkey,
+    PGSSLCRL: sslcrl,
   };
   const given = Object.entries(variables).flatMap(([name, value]) => (value ? [[name, value]] : []));
   return { ...process.env, ...Object.fromEntries(given) };
@@ -38,10 +51,11 @@ export interface ClientProcess {
 }
 
 export function startClient(program: string, url: string, args: string[]): ClientProcess {
+  const rootsFile = join(tmpdir(), `errata-roots-${randomUUID()}.pem`);
   const child = spawn(program, ['--no-password', '--dbname=application_name=errata-backup', ...args], {
-    env: environmentFor(url),
+    env: environmentFor(url, rootsFile),
   });
-  const ended = Promise.all([once(child, 'close'), text(child.stderr)]);
+  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).finally(() => rm(rootsFile, { force: true }));
   ended.catch(() => {});
   return {
     input: child.stdin,
