@@ -4,7 +4,7 @@ import { Blobs } from '../blobs/blobs.ts';
 import { syncClock } from '../db/clock.ts';
 import { checkConnection } from '../db/connection/check.ts';
 import { Database, isTransient } from '../db/database.ts';
-import { readInstallation } from '../db/installation.ts';
+import { openInstallation } from '../db/installation.ts';
 import { migrate } from '../db/migrate.ts';
 import { Queues } from '../queue/queues.ts';
 import { Spool } from '../queue/spool.ts';
@@ -101,7 +101,7 @@ export function withServices<T>(
     const blobs = new Blobs(db, config);
     await updateSchema(db, config, opening);
     await syncClock(db);
-    const installation = await readInstallation(db);
+    const installation = await openInstallation(db);
     const queues = await Queues.open(
       { databaseUrl: db.url, redisUrl: config.redisUrl, installationId: installation.id },
       blobs,

@@ -28,18 +28,23 @@ const sqlFiles: Knex.MigrationSource<string> = {
   }),
 };
 
-/** The migrations that this database has not had. Refuses a database that this version cannot use. */
-async function pendingMigrations(db: Db): Promise<string[]> {
-  const server = await db.one<{ major: number; encoding: string; migrated: boolean }>(sql`
-    SELECT current_setting('server_version_num')::int / 10000 AS major, current_setting('server_encoding') AS encoding,
-      to_regclass('public.knex_migrations') IS NOT NULL AS migrated`);
+/** Refuses a Postgres or a database that Errata cannot use. */
+export async function checkServer(db: Db): Promise<void> {
+  const server = await db.one<{ major: number; encoding: string }>(sql`
+    SELECT current_setting('server_version_num')::int / 10000 AS major, current_setting('server_encoding') AS encoding`);
   if (server.major < OLDEST_POSTGRES) {
     throw new UserError(`The database runs Postgres ${server.major}. Errata needs ${OLDEST_POSTGRES} or newer.`);
   }
   if (server.encoding !== 'UTF8') {
     throw new UserError(`The database's encoding is ${server.encoding}. Create it with ENCODING 'UTF8'.`);
   }
-  const applied = server.migrated ? await db.column<string>(sql`SELECT name FROM public.knex_migrations`) : [];
+}
+
+/** The migrations that this database has not had. Refuses a database that this version cannot use. */
+async function pendingMigrations(db: Db): Promise<string[]> {
+  await checkServer(db);
+  const migrated = await db.row(sql`SELECT WHERE to_regclass('public.knex_migrations') IS NOT NULL`);
+  const applied = migrated ? await db.column<string>(sql`SELECT name FROM public.knex_migrations`) : [];
   const known = bundledMigrations();
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import pg from 'pg';
 import { UserError } from '../../base/errors.ts';
@@ -43,7 +43,6 @@ function environmentFor(fullUrl: string, rootsFile: string): NodeJS.ProcessEnv {
 }
 
 export interface ClientProcess {
-  input: Writable;
   output: Readable;
   /** Throws the program's complaint unless it succeeded. */
   finished(): Promise<void>;
@@ -58,7 +57,6 @@ export function startClient(program: string, url: string, args: string[]): Clien
   const ended = Promise.all([once(child, 'close'), text(child.stderr)]).finally(() => rm(rootsFile, { force: true }));
   ended.catch(() => {});
   return {
-    input: child.stdin,
     output: child.stdout,
     async finished() {
       const [[code, signal], complaint] = await ended;
