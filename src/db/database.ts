@@ -47,28 +47,6 @@ export type Transaction = Db<pg.PoolClient>;
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
-type ConnectionOptions = Record<string, string | number | boolean>;
-
-/** Errata's queries are short: compiling them or starting helpers for them costs more than it gains. */
-const SESSION_SETTINGS = '-c jit=off -c max_parallel_workers_per_gather=0 -c work_mem=16MB -c TimeZone=UTC';
-
-/** Every connection to Postgres starts from these. Unless told otherwise, a commit is on disk whatever the default. */
-export function connectionOptions(url: string, { durable = true } = {}): ConnectionOptions {
-  // pg lets a URL's `options` replace all others, those that BullMQ adds too, so they move out of the URL.
-  const [address, query] = url.split(/\?(.*)/s);
-  const parameters = new URLSearchParams(query);
-  const theirs = parameters.get('options');
-  parameters.delete('options');
-  return {
-    connectionString: theirs === null ? url : `${address}?${parameters}`,
-    application_name: 'errata',
-    connectionTimeoutMillis: 5000,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    options: `${theirs ?? ''} -c synchronous_commit=${durable ? 'on' : 'off'} ${SESSION_SETTINGS}`.trim(),
-  };
-}
-
 export class Database extends Db<pg.Pool> {
   constructor(
     readonly url: string,

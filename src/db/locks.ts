@@ -9,8 +9,7 @@ const EVERY_PROJECT = sql`hashtextextended('errata.projects', 0)`;
  * Whoever saves events or changes issues holds their project's lock until the commit. Saving, merging, deleting and
  * cleaning therefore take turns, and none has to reason about the others or about the order of row locks.
  */
-export async function lockProject(tx: Transaction, projectId: number, { withinMs = 0 } = {}): Promise<void> {
-  if (withinMs > 0) await tx.run(sql`SELECT set_config('lock_timeout', ${withinMs}, true)`);
+export async function lockProject(tx: Transaction, projectId: number): Promise<void> {
   await tx.run(sql`
     SELECT pg_advisory_xact_lock_shared(${EVERY_PROJECT}),
       pg_advisory_xact_lock(hashtextextended('errata.project', ${projectId}))`);
