@@ -13,7 +13,7 @@ import type { Config } from '../settings/environment.ts';
 import { openCluster } from './cluster/index.ts';
 import {
   checkDataDirectory,
-  noInstallation,
+  NoInstallation,
   noteExternalDatabase,
   placeOf,
   recordServerSettings,
@@ -71,7 +71,7 @@ export async function withDatabase<T>(
 
 /** Brings the schema up to date, and returns the migrations it ran. */
 export async function updateSchema(db: Database, config: Config, opening: Opening): Promise<string[]> {
-  const { ran, isNew } = await migrate(db, { refusal: mayInstall(opening) ? undefined : noInstallation(config) });
+  const { ran, isNew } = await migrate(db, { refusal: mayInstall(opening) ? undefined : new NoInstallation(config) });
   const tell = opening.onInstall ?? ((place) => log.info(`Made a new installation in ${place}`));
   if (isNew) tell(placeOf(config));
   return ran;

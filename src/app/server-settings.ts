@@ -28,15 +28,17 @@ export function placeOf({ databaseUrl, dataDir }: Config): string {
   return `the database ${database} on ${host}:${port}`;
 }
 
-export function noInstallation(config: Config): UserError {
-  return new UserError(
-    `There is no installation in ${placeOf(config)}. ` +
-      "Set ERRATA_DATA_DIR or DATABASE_URL to the server's, or make a new one with: errata start",
-  );
+export class NoInstallation extends UserError {
+  constructor(config: Config) {
+    super(
+      `There is no installation in ${placeOf(config)}. ` +
+        "Set ERRATA_DATA_DIR or DATABASE_URL to the server's, or make a new one with: errata start",
+    );
+  }
 }
 
 export function requireCluster(config: Config): void {
-  if (!existsSync(clusterDirectory(config.dataDir))) throw noInstallation(config);
+  if (!existsSync(clusterDirectory(config.dataDir))) throw new NoInstallation(config);
 }
 
 /**

@@ -356,6 +356,8 @@ CREATE TABLE internal.installation (
     only_row boolean DEFAULT true NOT NULL,
     id uuid DEFAULT gen_random_uuid() NOT NULL,
     url text DEFAULT 'http://127.0.0.1:9000'::text NOT NULL,
+    queue_on_redis boolean DEFAULT false NOT NULL,
+    blob_store text,
     blob_folder uuid DEFAULT gen_random_uuid() NOT NULL,
     former_blob_folders uuid[] DEFAULT '{}'::uuid[] NOT NULL,
     top_level_blobs text DEFAULT 'none'::text NOT NULL,

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { findPostgresProgram as findProgram } from '../../app/cluster/programs.ts';
 import { withDatabase, withServices } from '../../app/open.ts';
+import { NoInstallation } from '../../app/server-settings.ts';
 import { UserError } from '../../base/errors.ts';
 import { backUp } from '../../maintenance/backup/backup.ts';
 import { checkBackup, restore } from '../../maintenance/backup/restore.ts';
@@ -18,6 +19,8 @@ async function backupCommand(file: string): Promise<void> {
       `The backup lacks ${missing.length} blobs that are not in ${services.blobs.store.description}, ` +
         `such as ${missing[0]}. Check ERRATA_BLOB_URL`,
     );
+  }).catch((error: unknown) => {
+    throw error instanceof NoInstallation ? new UserError(`Found nothing to back up. ${error.message}`) : error;
   });
 }
 
