@@ -60,7 +60,7 @@ async function floodOfIssues(errata, receiver, filler, short) {
       await waitFor(async () => (await storedOf(errata, loud)) === stored, PATIENCE);
       const space = await measureSpace(errata.dataDir);
       if (roomOf(space) > cushionOf(space)) return false;
-      return /new events of loud are refused/.test((await admin.get('/projects/')).text);
+      return /new events or attachments of loud are refused/.test((await admin.get('/projects/')).text);
     },
     { timeout: 600_000 },
   );
@@ -90,8 +90,17 @@ async function floodOfFiles(errata) {
   await waitFor(async () => (await storedOf(errata, loud)) === accepted, PATIENCE);
   await quiet.store(errorEvent('Quiet'));
   await assertNoCrash(errata);
+  const noise = () => Array.from({ length: 100 }, () => randomBytes(6000).toString('base64'));
   await errata.cli('cleanup', '--days', '0');
-  return `384 MB of attachments sent, and all ${accepted} accepted events stored`;
+  const large = await flood(loud, () => eventEnvelope(errorEvent('Large', { extra: { noise: noise() } })), {
+    most: 48,
+    senders: 16,
+  });
+  await quiet.store(errorEvent('Quiet'));
+  await waitFor(async () => (await storedOf(errata, loud)) === large, PATIENCE);
+  await assertNoCrash(errata);
+  await errata.cli('cleanup', '--days', '0');
+  return `all ${accepted + large} accepted events stored, with 384 MB of attachments sent, and a quiet project got in`;
 }
 
 async function fill(path) {

@@ -7,11 +7,11 @@ import { listProjects } from '../db/projects.ts';
 import { unavailable } from '../protocol/refusal.ts';
 import type { BatchLabel } from '../queue/batch.ts';
 import type { Config } from '../settings/environment.ts';
-import { cushionOf, Shares, savedSize } from './shares.ts';
+import { cushionOf, GROWTH_OF_TEXT, Shares, savedSize } from './shares.ts';
 import { measureSpace, roomOf, type Space } from './space.ts';
 
 /** Smaller requests are counted soon enough with their batch. */
-const LARGE_BYTES = 64 * 1024;
+const LARGE_BYTES = 128 * 1024;
 /** By then a large request's bytes are on the disk or in the backlog. */
 const WRITTEN_WITHIN_MS = 3 * SECOND;
 
@@ -81,20 +81,20 @@ export class DiskGuard {
   }
 
   #claim(projectId: number, bytes: number): boolean {
-    if (!this.#shares.admits(projectId, bytes)) {
-      // One request that is too large for what is left does not shut its project out.
-      if (!this.#shares.admits(projectId)) this.#refuse(projectId);
+    const isLarge = bytes >= LARGE_BYTES;
+    if (!this.#shares.admits(projectId, isLarge ? bytes : 0)) {
+      this.#refuse(projectId);
       return false;
     }
-    if (bytes < LARGE_BYTES) return true;
+    if (!isLarge) return true;
     this.#requests.push({ projectId, bytes, at: performance.now() });
-    this.#shares.add(projectId, bytes);
+    this.#shares.addUnderWay(bytes);
     return true;
   }
 
   /** Throws a refusal unless the project may add events of that size. Without a project: unless any may. */
   check(projectId?: number, bytes = 0): void {
-    if (projectId === undefined ? !this.isFull : this.#claim(projectId, bytes)) return;
+    if (projectId === undefined ? !this.isFull : this.#claim(projectId, bytes * GROWTH_OF_TEXT)) return;
     const state = this.isFull ? 'is full' : "is nearly full, and this project's share of it is used up";
     throw unavailable('disk_full', `The server's disk ${state}`);
   }
@@ -136,7 +136,8 @@ export class DiskGuard {
     this.#requests = this.#requests.filter(({ at }) => at > performance.now() - WRITTEN_WITHIN_MS);
     this.space = space;
     this.#shares = new Shares(space, new Map(this.#stored));
-    for (const { projectId, bytes } of [...batches.values(), ...this.#requests]) this.#shares.add(projectId, bytes);
+    for (const { projectId, bytes } of batches.values()) this.#shares.add(projectId, bytes);
+    for (const { bytes } of this.#requests) this.#shares.addUnderWay(bytes);
     // A flood gets in by fits and starts as its backlog is saved, which must not make the notice flicker.
     const isAmple = this.room > 2 * cushionOf(space);
     for (const [projectId, at] of this.#refusedAt) {

@@ -6,7 +6,7 @@ export const cushionOf = ({ total }: Pick<Space, 'total'>): number => Math.min(t
 const ROW_BYTES = 2048;
 /** A flood of small events, each a new issue, takes 18 times its compressed size once it is saved. */
 const GROWTH = 24;
-const GROWTH_OF_TEXT = 8;
+export const GROWTH_OF_TEXT = 8;
 
 /** What a batch may take once it is saved. Its `size` before compression is known only to the process that made it. */
 export function savedSize(compressed: number, size?: number): number {
@@ -17,6 +17,7 @@ export function savedSize(compressed: number, size?: number): number {
 /** Shares the disk's room. Within the cushion, a project gets in only while more is left than it has lately taken. */
 export class Shares {
   #room: number;
+  #underWay = 0;
   readonly #cushion: number;
 
   /** `taken` is what each project has lately stored, by id. */
@@ -38,8 +39,14 @@ export class Shares {
     this.taken.set(projectId, (this.taken.get(projectId) ?? 0) + bytes);
   }
 
-  /** Without a project: whether one that has taken nothing would be let in. */
-  admits(projectId = 0, bytes = 0): boolean {
+  /** Counts a large request. It may be on the disk or in the backlog already, so it holds back only other large ones. */
+  addUnderWay(bytes: number): void {
+    this.#underWay += bytes;
+  }
+
+  /** `largeBytes` is 0 for an ordinary request. */
+  admits(projectId: number, largeBytes = 0): boolean {
+    const bytes = largeBytes > 0 ? largeBytes + this.#underWay : 0;
     return this.#room - bytes > Math.min((this.taken.get(projectId) ?? 0) + bytes, this.#cushion);
   }
 }

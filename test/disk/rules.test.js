@@ -42,11 +42,17 @@ test('each flood stops before the disk is full, and a quiet project still gets i
   expect([shares.admits(3), shares.admits(3, 5 * MB), shares.admits(3, 11 * MB)]).toEqual([true, true, false]);
 });
 
+test('files under way hold back further files, but no ordinary event', () => {
+  const shares = new Shares(space(250 * MB, 150 * MB));
+  shares.addUnderWay(100 * MB);
+  expect([shares.admits(1, 8 * MB), shares.admits(2)]).toEqual([false, true]);
+});
+
 test('a busy project is not refused while a large disk has room', () => {
   const taken = new Map([[1, 50 * GB]]);
   expect(new Shares(space(500 * GB, GB), taken).admits(1)).toBe(true);
   expect(new Shares(space(500 * GB, 200 * MB), taken).admits(1)).toBe(false);
-  expect(new Shares(space(500 * GB, 30 * MB)).admits()).toBe(false);
+  expect(new Shares(space(500 * GB, 30 * MB)).admits(1)).toBe(false);
 });
 
 test("the log's settings of version 0.1.0 are fitted, and a user's own stay", async () => {

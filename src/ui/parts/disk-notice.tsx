@@ -9,8 +9,8 @@ export function DiskNotice(): VNode | null {
   const whose = disk.isFull ? 'all projects' : disk.refused.map((id) => disk.slugs.get(id) ?? id).join(', ');
   return (
     <p class="message bad" role="alert">
-      The server's disk is nearly full, with {formatBytes(disk.space.free)} free, so new events of {whose} are refused.
-      Free some space, or remove old events with <code>errata cleanup</code>.
+      The server's disk is nearly full, with {formatBytes(disk.space.free)} free, so new events or attachments of{' '}
+      {whose} are refused. Free some space, or remove old events with <code>errata cleanup</code>.
     </p>
   );
 }
