@@ -2,7 +2,7 @@ import { parseEventId } from '../event/event-id.ts';
 import { normalizeEvent } from '../event/normalize.ts';
 import type { Outcome } from '../event/outcomes.ts';
 import type { Json, JsonObject, SentryEvent, UserReport } from '../event/types.ts';
-import { decodeStorePayload } from '../protocol/body.ts';
+import { decodeStorePayload, joinPieces } from '../protocol/body.ts';
 import { isObject, parseRoundedJson, parseSentJson } from '../protocol/json.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { checkOrigin } from '../protocol/origins.ts';
@@ -46,7 +46,7 @@ const UNSUPPORTED_TYPES = new Set<unknown>(
 
 export function bytesOf({ pieces, dropped }: Item): Buffer {
   if (dropped) throw dropped === 'overloaded' ? overloaded() : tooLarge('An item', LIMITS.eventBytes);
-  return pieces.length === 1 && Buffer.isBuffer(pieces[0]) ? pieces[0] : Buffer.concat(pieces);
+  return joinPieces(pieces);
 }
 
 function textOf(bytes: Buffer | undefined): string {

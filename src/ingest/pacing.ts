@@ -2,6 +2,8 @@ import { ProjectQueue } from './project-queue.ts';
 
 /** How much work may be done before the event loop has had its turns. */
 const BURST_MS = 10;
+/** An ordinary event takes less than this. It is not counted, so that a burst of them still makes one batch. */
+const ORDINARY_MS = 1;
 
 const waiting = new ProjectQueue<() => void>();
 let owedMs = 0;
@@ -19,15 +21,18 @@ function timed<T>(work: () => T): T {
   try {
     return work();
   } finally {
-    owedMs += performance.now() - started;
-    if (!ticking) setImmediate(tick);
-    ticking = true;
+    const elapsed = performance.now() - started;
+    if (elapsed > ORDINARY_MS) {
+      owedMs += elapsed;
+      if (!ticking) setImmediate(tick);
+      ticking = true;
+    }
   }
 }
 
 /**
- * Runs a short piece of a request's work on the main thread. The event loop gets a turn for each millisecond of it,
- * since Node takes only one new connection a turn. When work has to wait, projects are served in turn.
+ * Runs a short piece of a request's work on the main thread. The event loop gets a turn for each millisecond of costly
+ * work, since Node takes only one new connection a turn. When work has to wait, projects are served in turn.
  */
 export function paced<T>(projectId: number, work: () => T): T | Promise<T> {
   if (owedMs < BURST_MS && waiting.isEmpty) return timed(work);

@@ -28,3 +28,21 @@ export class ProjectQueue<T> {
     return entries.shift();
   }
 }
+
+/** Lets `free` requests in at once. The others wait in a `ProjectQueue`. */
+export class Semaphore {
+  readonly #waiting = new ProjectQueue<() => void>();
+
+  constructor(private free: number) {}
+
+  async acquire(projectId: number): Promise<void> {
+    if (this.free > 0) this.free--;
+    else await new Promise<void>((resolve) => this.#waiting.push(projectId, resolve));
+  }
+
+  release(): void {
+    const next = this.#waiting.shift();
+    if (next) next();
+    else this.free++;
+  }
+}

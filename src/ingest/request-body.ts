@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { PassThrough, type Readable } from 'node:stream';
+import { joinPieces } from '../protocol/body.ts';
 import { Refusal } from '../protocol/refusal.ts';
 
 /** A client that sends nothing for this long in mid-request is cut off. */
@@ -26,9 +27,7 @@ export function receiveBody(request: IncomingMessage): Promise<RequestBody> {
       stream?.destroy(refusal);
     };
     const cutOff = (): void => fail(new Refusal(400, 'cut_off', 'The connection closed before the body ended'));
-    const finish = (): void => {
-      resolve({ start: chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks) });
-    };
+    const finish = (): void => resolve({ start: joinPieces(chunks) });
     const take = (chunk: Buffer): void => {
       size += chunk.length;
       if (chunks.push(chunk) < MOST_CHUNKS && size <= WHOLE_BYTES) return;

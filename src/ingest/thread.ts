@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { SECOND, withDeadline } from '../base/time.ts';
-import { ProjectQueue } from './project-queue.ts';
+import { Semaphore } from './project-queue.ts';
 
 const IDLE_MS = 30 * SECOND;
 /** Far more than any body within the limits takes. */
@@ -11,7 +11,7 @@ export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer,
 
 /** A thread that serves one request at a time, and projects in turn. It starts when asked, and ends when idle. */
 export class Thread<Question, Answer> {
-  readonly #waiting = new ProjectQueue<() => void>();
+  readonly #turn = new Semaphore(1);
   #taken = false;
   #worker: Worker | undefined;
   #asker: { resolve(answer: Answer): void; reject(error: unknown): void } | undefined;
@@ -21,15 +21,14 @@ export class Thread<Question, Answer> {
 
   /** Resolves when it is the caller's turn to `ask`, which lasts until `release`. */
   async acquire(projectId: number): Promise<void> {
-    if (this.#taken) await new Promise<void>((resolve) => this.#waiting.push(projectId, resolve));
+    await this.#turn.acquire(projectId);
     this.#taken = true;
   }
 
   release(): void {
-    const next = this.#waiting.shift();
-    this.#taken = next !== undefined;
+    this.#taken = false;
     this.#idle.refresh();
-    next?.();
+    this.#turn.release();
   }
 
   /** Rejects if the thread dies or hangs. The next question then gets a new one. */

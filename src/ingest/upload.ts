@@ -2,14 +2,20 @@ import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { now } from '../base/clock.ts';
+import { getOrAdd } from '../base/collections.ts';
 import { codecFor, decodeAtOnce, decodeInPieces, windowBytes } from '../protocol/body.ts';
 import { emptyBody, overloaded } from '../protocol/refusal.ts';
 import { Reservation } from './memory.ts';
 import { paced } from './pacing.ts';
+import { Semaphore } from './project-queue.ts';
 import { receiveBody, WHOLE_BYTES } from './request-body.ts';
 import { decodeZstd } from './zstd.ts';
 
 export type Endpoint = 'store' | 'envelope' | 'security' | 'user-feedback';
+
+/** A small body that inflates to a large one takes little memory while it waits, so a burst of them is not refused. */
+const MOST_INFLATED = 4;
+const inflated = new Map<number, Semaphore>();
 
 let turn: Promise<void> | undefined;
 
@@ -30,6 +36,7 @@ export class Upload {
   readonly memory = { json: new Reservation('json'), files: new Reservation('files') };
   /** Requests whose key is not known yet share the turns and memory of project 0. */
   projectId = 0;
+  #inflated: Semaphore | undefined;
 
   constructor(
     readonly endpoint: Endpoint,
@@ -52,6 +59,10 @@ export class Upload {
     if (!codec) return stream ?? [start];
     const decoded = !stream && (await paced(this.projectId, () => decodeAtOnce(codec, start, WHOLE_BYTES)));
     if (decoded) return [decoded];
+    if (!stream && this.projectId !== 0) {
+      this.#inflated = getOrAdd(inflated, this.projectId, () => new Semaphore(MOST_INFLATED));
+      await this.#inflated.acquire(this.projectId);
+    }
     if (!this.memory.json.take(this.projectId, windowBytes(codec, start))) throw overloaded();
     return decodeInPieces(codec, stream ?? Readable.from(start));
   }
@@ -59,6 +70,7 @@ export class Upload {
   release(): void {
     this.memory.json.release();
     this.memory.files.release();
+    this.#inflated?.release();
     // What is left of the body is read and thrown away, so that the client gets to see the reply.
     if (!this.request.readableEnded) this.request.unpipe().resume();
   }

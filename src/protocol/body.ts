@@ -33,6 +33,10 @@ export function decodeStorePayload(body: Buffer, maxBytes: number): Buffer | und
   return json && json.length <= maxBytes ? json : undefined;
 }
 
+/** A lone piece is not copied. */
+export const joinPieces = (pieces: Uint8Array[]): Buffer =>
+  pieces.length === 1 && Buffer.isBuffer(pieces[0]) ? pieces[0] : Buffer.concat(pieces);
+
 /** Drops a byte order mark and white space from the start. */
 export function skipBlank(body: Buffer): Buffer {
   let at = body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf ? 3 : 0;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../event/types.ts';
-import { skipBlank } from './body.ts';
+import { joinPieces, skipBlank } from './body.ts';
 import { isObject, parseRoundedJson } from './json.ts';
 import { LIMITS } from './limits.ts';
 import { emptyBody, Refusal, tooLarge } from './refusal.ts';
@@ -77,7 +77,7 @@ export class EnvelopeParser {
   }
 
   #endLine(): void {
-    const header = readHeader(Buffer.concat(this.#line), this.#lineName);
+    const header = readHeader(joinPieces(this.#line), this.#lineName);
     this.#line = [];
     this.#lineBytes = 0;
     if (this.#state === 'header') {

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { outcomesOf } from '../support/checks.js';
 import { startErrata } from '../support/errata.js';
 import { envelope, errorEvent, eventEnvelope } from '../support/events.js';
+import { waitFor } from '../support/wait.js';
 import { zstd } from '../support/zstd.js';
 
 const MIB = 1024 * 1024;
@@ -59,13 +60,22 @@ test.each([
   expect(await filesOf(project)).toMatchObject([{ name: 'small', size: 4 }]);
 });
 
+/** Sends all of `body` but its last bytes, on `count` connections. */
+async function unfinishedUploads({ projectId, key }, body, count) {
+  const head = `POST /api/${projectId}/envelope/?sentry_key=${key} HTTP/1.1\r\nHost: x\r\n`;
+  const sockets = Array.from({ length: count }, () => connect(errata.web.port, '127.0.0.1').on('error', () => {}));
+  for (const socket of sockets) socket.write(`${head}Content-Length: ${body.length}\r\n\r\n`);
+  await Promise.all(sockets.map((socket) => new Promise((resolve) => socket.write(body.subarray(0, -10), resolve))));
+  return sockets;
+}
+
 test("slow uploads use up only their own project's memory, and cost no event", async () => {
   const [slow, other] = [await errata.project(), await errata.project()];
-  const unfinished = eventEnvelope(errorEvent('Slow'), file('slow', Buffer.alloc(27 * MIB))).subarray(0, -10);
-  const head = `POST /api/${slow.projectId}/envelope/?sentry_key=${slow.key} HTTP/1.1\r\nHost: x\r\n`;
-  const sockets = Array.from({ length: 4 }, () => connect(errata.web.port, '127.0.0.1').on('error', () => {}));
-  for (const socket of sockets) socket.write(`${head}Content-Length: ${unfinished.length + 10}\r\n\r\n`);
-  await Promise.all(sockets.map((socket) => new Promise((resolve) => socket.write(unfinished, resolve))));
+  const sockets = await unfinishedUploads(
+    slow,
+    eventEnvelope(errorEvent('Slow'), file('slow', Buffer.alloc(27 * MIB))),
+    4,
+  );
 
   const content = Buffer.alloc(40 * MIB);
   await Promise.all([slow, other].map((project) => project.store(errorEvent('Beside'), file('beside', content))));
@@ -79,6 +89,21 @@ test("slow uploads use up only their own project's memory, and cost no event", a
   await outcomesOf(errata, slow.projectId, 6);
   await slow.store(errorEvent('After'), file('after', content));
   expect(await filesOf(slow)).toMatchObject([{ name: 'after' }]);
+});
+
+test("past its project's memory a large event is refused without pausing the SDK, and others are taken", async () => {
+  const [slow, other] = [await errata.project(), await errata.project()];
+  const largeEvent = () => eventEnvelope(errorEvent('Large', { unknown: 'x'.repeat(3.9 * MIB) }));
+  const sockets = await unfinishedUploads(slow, largeEvent(), 20);
+  const refused = await waitFor(async () => {
+    sockets.push(...(await unfinishedUploads(slow, largeEvent(), 1)));
+    const response = await slow.post(largeEvent());
+    return response.status === 503 && response;
+  });
+  expect(refused.headers.has('retry-after')).toBe(false);
+  expect((await other.post(largeEvent())).status).toBe(200);
+  await slow.store(errorEvent('Ordinary'));
+  for (const socket of sockets) socket.destroy();
 });
 
 test('a file that the store does not take goes to Postgres, or else is counted, and its event is kept', async () => {

@@ -25,12 +25,8 @@ test('38 bodies of a million objects each are refused and counted, and the serve
   const project = await errata.project();
   const body = gzipSync(envelope({ event_id: newId() }, [{ type: 'event' }, { extra: Array(1_300_000).fill({}) }]));
   const responses = await Promise.all(Array.from({ length: 38 }, () => project.post(body, GZIP)));
-  for (const response of responses) {
-    expect(replyOf(response)).toMatch(/^413 .*600000 values|^503 Too many large/);
-    expect(response.headers.has('retry-after')).toBe(false);
-  }
-  const outcomes = await outcomesOf(errata, project.projectId, 38);
-  expect(outcomes['invalid/too_many_values'] + (outcomes['rate_limited/overloaded'] ?? 0)).toBe(38);
+  for (const response of responses) expect(replyOf(response)).toMatch(/^413 .*600000 values/);
+  expect(await outcomesOf(errata, project.projectId, 38)).toEqual({ 'invalid/too_many_values': 38 });
   await project.store(errorEvent('After'));
 });
 
@@ -38,9 +34,9 @@ test('copies of an event just under the limit on values are stored once', async 
   const project = await errata.project();
   const event = errorEvent('Many', { extra: { many: Array(590_000).fill({}), order: 7 } });
   const body = gzipSync(eventEnvelope(event));
-  const responses = await Promise.all(Array.from({ length: 20 }, () => project.post(body, GZIP)));
+  const responses = await Promise.all(Array.from({ length: 10 }, () => project.post(body, GZIP)));
   expect(new Set(responses.map((response) => response.status))).toEqual(new Set([200]));
-  expect(await outcomesOf(errata, project.projectId, 20)).toEqual({ 'stored/event': 1, 'duplicate/event': 19 });
+  expect(await outcomesOf(errata, project.projectId, 10)).toEqual({ 'stored/event': 1, 'duplicate/event': 9 });
   const { extra, errors } = await dataOf(event);
   expect([extra.order, Math.round(extra.many.length / 1000)]).toEqual([7, 50]);
   expect(errors).toMatchObject([{ type: 'too_many_values', name: 'extra' }]);

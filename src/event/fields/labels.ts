@@ -62,7 +62,7 @@ export const tags: Reader<Record<string, string>> = (value, errors, name) => {
     if (key === '' || RESERVED_TAGS.has(key)) note(errors, 'invalid_data', `${name}.${key}`, 'the key is reserved');
     else if (Object.hasOwn(result, key)) continue;
     else if (size++ < MAX_TAGS) result[key] = fit(tag, MAX_TAG_LENGTH, errors, name);
-    else tooMany(errors, name, MAX_TAGS);
+    else return tooMany(errors, name, MAX_TAGS) ?? result;
   }
   return size > 0 ? result : undefined;
 };
