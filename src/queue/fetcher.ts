@@ -11,7 +11,7 @@ export const FETCH_PAUSE_MS = 40;
 export const LOCK_MS = 6 * SECOND;
 /** A worker that is behind lists the waiting jobs this often. A long list is slow to read, so each job adds a little. */
 const LIST_EVERY_MS = 50;
-const LIST_PAUSE_PER_JOB_MS = 0.02;
+const LIST_PAUSE_PER_JOB_MS = 0.05;
 
 export type BatchWorker = Worker<BatchData, void, string, IQueueBackend>;
 
