@@ -204,7 +204,7 @@ test("an admin's objects are not in a backup, and a restore gives the schema of 
   await errata.project();
   await errata.query(ADMINS_OBJECTS);
   const file = join(folder, 'admin.tar');
-  await errata.cli('backup', file);
+  expect((await errata.run('backup', file)).stderr).toContain('public.open_issues, reporting.issues');
   const pieces = [];
   for await (const entry of unpack(file)) if (entry.folder === 'database') pieces.push(entry.content);
   expect(String(gunzipSync(Buffer.concat(pieces)))).not.toMatch(/only for the admin|reporting|trgm|open_issues|POLICY/);

@@ -24,6 +24,7 @@ export const ADMINS_OBJECTS = `
   CREATE FUNCTION reporting.audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
   CREATE TRIGGER audit BEFORE INSERT ON issues FOR EACH ROW EXECUTE FUNCTION reporting.audit();
   ALTER TABLE issues ENABLE ROW LEVEL SECURITY, ADD "Owning team" reporting.team DEFAULT 'red';
+  ALTER TABLE internal.event_rows ADD team reporting.team;
   CREATE POLICY mine ON issues TO pg_monitor USING (true)`;
 
 /** Runs one of Postgres's client programs, or the one at that path. */

@@ -31,6 +31,14 @@ function relations(db: Db): Promise<Relation[]> {
     ORDER BY 3`);
 }
 
+/** The tables and views that people keep beside Errata's. */
+export async function foreignRelations(db: Db): Promise<string[]> {
+  const own = new Set([...ownRelations(), 'public.knex_migrations', 'public.knex_migrations_lock']);
+  return (await relations(db))
+    .filter(({ schema, path }) => schema !== 'bullmq' && !own.has(path))
+    .map(({ path }) => path);
+}
+
 /** The rows that a first start writes by itself. Any other table of a fresh installation is empty. */
 const FRESH_ROWS: Record<string, Sql> = {
   'public.knex_migrations': sql`true`,
@@ -49,11 +57,11 @@ const FRESH_ROWS: Record<string, Sql> = {
 export async function findOccupant(db: Db): Promise<string | undefined> {
   const found = await relations(db);
   const isInstallation = found.some(({ path }) => path === 'internal.installation');
-  const own = new Set(ownRelations());
+  const foreign = await foreignRelations(db);
   for (const { schema, name, path, isView } of found) {
     if (!isInstallation) return path;
     if (schema === 'bullmq' && name !== 'job') continue;
-    if (schema !== 'bullmq' && !own.has(path) && !FRESH_ROWS[path]) return path;
+    if (foreign.includes(path)) return path;
     if (isView) continue;
     if (await db.row(sql`SELECT FROM ${raw(path)} WHERE NOT (${FRESH_ROWS[path] ?? sql`false`}) LIMIT 1`)) return path;
   }

@@ -6,6 +6,7 @@ import { VERSION } from '../../base/package.ts';
 import { IN_DATABASE } from '../../blobs/blobs.ts';
 import { UNSAVED_TABLE } from '../../db/backup/load.ts';
 import { holdBlobs, openSnapshot, postgresMajor, referencedBlobKeys } from '../../db/backup/snapshot.ts';
+import { foreignRelations } from '../../db/backup/target.ts';
 import { wasSaved } from '../../db/batches.ts';
 import type { Transaction } from '../../db/database.ts';
 import { bundledMigrations } from '../../db/migrate.ts';
@@ -99,6 +100,8 @@ async function* entries(
     yield entry;
   }
   progress('Copying the database');
+  const foreign = await foreignRelations(session);
+  if (foreign.length > 0) progress(`Leaving out what is not Errata's: ${foreign.join(', ')}`);
   yield* dump(program, db.url, await openSnapshot(session));
 
   async function* copy(key: string, isNeeded = async () => true): AsyncIterable<Entry> {
