@@ -100,10 +100,3 @@ export function removeUnusedBundles(
       UNION ALL SELECT size FROM internal.bundle_chunks WHERE ${CHUNK_EXPIRED}
     ) gone`);
 }
-
-/** Those of the blob keys that a bundle or a chunk still has. */
-export function bundleBlobKeys(db: Db, keys: string[]): Promise<string[]> {
-  return db.column(sql`
-    SELECT blob_key FROM internal.bundle_packs WHERE blob_key = ANY(${keys}::text[])
-    UNION ALL SELECT blob_key FROM internal.bundle_chunks WHERE blob_key = ANY(${keys}::text[])`);
-}

@@ -10,9 +10,10 @@ export function databaseSizes(db: Db): Promise<{ database: number; events: numbe
       WHERE inhparent IN ('internal.event_rows'::regclass, 'internal.event_templates'::regclass))`);
 }
 
-/** The key and size of every blob that a row has. */
+/** The key and size of every blob that a row has. The size of an attachment that failed to save is not known. */
 export const REFERENCED_BLOBS = sql`(
   SELECT blob_key, size FROM internal.attachment_rows WHERE blob_key IS NOT NULL
+  UNION ALL SELECT blob_key, 0 FROM internal.failed_events WHERE blob_key IS NOT NULL
   UNION ALL SELECT blob_key, size FROM internal.bundle_packs
   UNION ALL SELECT blob_key, size FROM internal.bundle_chunks) blobs`;
 

@@ -2,8 +2,7 @@ import { messageOf } from '../base/errors.ts';
 import { DAY } from '../base/time.ts';
 import { IN_DATABASE } from '../blobs/blobs.ts';
 import type { BlobInfo } from '../blobs/store.ts';
-import { bundleBlobKeys } from '../db/bundles.ts';
-import { attachmentBlobKeys, oldDatabaseBlobs } from '../db/cleanup/blobs.ts';
+import { oldDatabaseBlobs, usedBlobKeys } from '../db/cleanup/blobs.ts';
 import { databaseTime } from '../db/clock.ts';
 import { listProjects } from '../db/projects.ts';
 import { readLabel } from '../queue/batch.ts';
@@ -63,7 +62,7 @@ export async function sweepOrphans(
     for await (const found of candidates(services)) {
       signal.throwIfAborted();
       const keys = found.map(({ key }) => key);
-      const used = new Set([...(await attachmentBlobKeys(db, keys)), ...(await bundleBlobKeys(db, keys))]);
+      const used = new Set(await usedBlobKeys(db, keys));
       const orphans = found.filter(({ key }) => !used.has(key));
       if (!dryRun && orphans.length > 0) await blobs.delete(orphans.map(({ key }) => key));
       swept.count += orphans.length;

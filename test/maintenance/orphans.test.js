@@ -50,6 +50,13 @@ test('orphaned blobs go after a week, unless an unsaved batch is as old', async 
   for (const key of others) expect(await exists(key)).toBe(true);
 });
 
+test('an attachment that failed to save keeps its blob', async () => {
+  const key = await oldBlob('attachments/1/failed', 400);
+  const insert = "INSERT INTO internal.failed_events (project_id, reason, batch, blob_key) VALUES (1, '', '', $1)";
+  await errata.query(insert, [key]);
+  expect([await sweep(), await exists(key)]).toEqual([0, true]);
+});
+
 test("a node's clock that is far ahead makes no blob old", async () => {
   const key = await oldBlob('bundles/1/being-uploaded', 0);
   vi.setSystemTime(daysAgo(-400));

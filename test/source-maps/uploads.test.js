@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { UPLOAD_LIMITS } from '../../dist/api/bundles/limits.js';
-import { bundleBlobKeys, removeUnusedBundles } from '../../dist/db/bundles.js';
+import { removeUnusedBundles } from '../../dist/db/bundles.js';
+import { usedBlobKeys } from '../../dist/db/cleanup/blobs.js';
 import { deleteIssues } from '../../dist/db/issue-removal.js';
 import { client, clientWithToken } from '../api/client.js';
 import { startErrata } from '../support/errata.js';
@@ -158,5 +159,5 @@ test('cleanup keeps the bundles that are new, were used, or are named by an even
   expect(await removeUnusedBundles(errata.db, { before, projectId, dryRun: false })).toEqual(planned);
   const kept = await errata.query(left, [projectId]);
   expect(kept.map((row) => row.release)).toEqual(['by-id', 'by-release', 'used', 'new']);
-  expect((await bundleBlobKeys(errata.db, keys)).sort()).toEqual(kept.map((row) => row.blob_key).sort());
+  expect((await usedBlobKeys(errata.db, keys)).sort()).toEqual(kept.map((row) => row.blob_key).sort());
 });
