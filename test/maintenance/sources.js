@@ -1,11 +1,15 @@
 // Databases and backups as admins and release 0.1.0 leave them.
 import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { findPostgresProgram } from '../../dist/app/cluster/programs.js';
+import { withServices } from '../../dist/app/open.js';
+import { openAttachment } from '../../dist/blobs/attachments.js';
+import { sql } from '../../dist/db/database.js';
 import { bundledMigrations } from '../../dist/db/migrate.js';
 import { pack } from '../../dist/maintenance/backup/archive.js';
-import { runErrata } from '../support/errata.js';
+import { readConfig } from '../../dist/settings/environment.js';
 import { createDatabase } from '../support/postgres.js';
 
 export const fixture = (name) => fileURLToPath(new URL(`../format/v1/${name}`, import.meta.url));
@@ -54,9 +58,10 @@ export async function writeFirstBackup(file, url, pgDump = 'pg_dump') {
   await writeFile(file, pack(manifest, entries));
 }
 
-/** The content of each attachment, as the command reads it. */
-export async function attachmentsAt(env) {
-  const { stdout } = await runErrata(['sql', '--json', 'SELECT id FROM attachments ORDER BY name'], env);
-  const reads = await Promise.all(JSON.parse(stdout).map(({ id }) => runErrata(['attachment', `${id}`], env)));
-  return reads.map((read) => read.stdout || read.stderr);
+/** The content of each attachment, in the order of their names. */
+export function attachmentsAt(env) {
+  return withServices(readConfig(env), async ({ db, blobs }) => {
+    const ids = await db.column(sql`SELECT id FROM attachments ORDER BY name`);
+    return Promise.all(ids.map(async (id) => text((await openAttachment(db, blobs, id)).stream)));
+  });
 }

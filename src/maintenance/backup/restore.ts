@@ -12,7 +12,7 @@ import { dropFreshInstallation, findOccupant, holdStarts, isInUse } from '../../
 import { forgetBlobsToCopy } from '../../db/blobs.ts';
 import type { Database, Transaction } from '../../db/database.ts';
 import { readInstallation, separateFromOriginal } from '../../db/installation.ts';
-import { bundledMigrations } from '../../db/migrate.ts';
+import { bundledMigrations, checkServer } from '../../db/migrate.ts';
 import { Spool } from '../../queue/spool.ts';
 import type { Config } from '../../settings/environment.ts';
 import type { Supervision } from '../lock.ts';
@@ -101,6 +101,7 @@ export function restore(
   const folder = folderPath(blobFolder);
   const pgRestore = manifest.format === 1 ? findProgram('pg_restore') : undefined;
   return db.session(async (session) => {
+    await checkServer(session);
     await holdStarts(session);
     await checkTarget(session, config, backup);
 
