@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { startChore } from '../base/chore.ts';
+import { type Chore, startChore } from '../base/chore.ts';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { SECOND, withDeadline } from '../base/time.ts';
@@ -45,6 +45,14 @@ async function watchBlobStore({ blobs }: Services, role: ServerOptions['role']):
   return startChore('check who shares the blob store', 2 * SECOND, () => blobs.checkSharing(role)).stop;
 }
 
+/** Looks often while room is short, so that the first event after a cleanup is taken. */
+function watchRoom(disk: DiskGuard): Chore {
+  return startChore('measure the disk', SECOND, async () => {
+    await disk.recheck();
+    return disk.isLow ? SECOND / 20 : SECOND;
+  });
+}
+
 /** Gives the worker a moment, so that what was just accepted can be read right after a stop. */
 async function letBacklogDrain({ queues }: Services): Promise<void> {
   const until = Date.now() + 3 * SECOND;
@@ -79,7 +87,7 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
     if (role !== 'web') stops.push(await startWorkers(services, { onSave: metrics?.observeSave }));
     if (role !== 'web') stops.push(startCleanupSchedule(services).stop, startCopyCare(services).stop);
     if (role === 'all') stops.push(() => letBacklogDrain(services));
-    if (services.disk) stops.push(startDiskReports(services, services.disk).stop);
+    if (services.disk) stops.push(startDiskReports(services, services.disk).stop, watchRoom(services.disk).stop);
     const producer = new Producer(services);
     stops.push(() => producer.close());
     const door = role === 'worker' ? undefined : await openFrontDoor(services, producer);

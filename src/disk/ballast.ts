@@ -29,14 +29,16 @@ async function withBallast(dataDir: string, flags: number, work: (file: FileHand
 /** Gives up as much of the ballast as the need lacks. */
 export function releaseBallast(dataDir: string, need: keyof typeof NEEDS): Promise<void> {
   return withBallast(dataDir, 0, async (file) => {
-    const space = await measureSpace(dataDir);
-    const { wanted, kept } = NEEDS[need](space);
-    const { size } = await file.stat();
-    const smaller = Math.max(size - (wanted - space.free), kept);
-    if (smaller >= size) return;
-    await file.truncate(smaller);
-    // Some file systems free the blocks only at their next commit.
-    await file.sync();
+    // Freed blocks first make up for what root has taken of the file system's own reserve, so once may not do.
+    for (;;) {
+      const space = await measureSpace(dataDir);
+      const { wanted, kept } = NEEDS[need](space);
+      const { size } = await file.stat();
+      if (space.free >= wanted || size <= kept) return;
+      await file.truncate(Math.max(size - Math.max(wanted - space.free, MB), kept));
+      // Some file systems free the blocks only at their next commit.
+      await file.sync();
+    }
   });
 }
 

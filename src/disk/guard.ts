@@ -133,15 +133,20 @@ export class DiskGuard {
 
     for (const [uuid, charge] of this.#batches) if (charge.at >= listedAt) batches.set(uuid, charge);
     this.#batches = batches;
-    this.#requests = this.#requests.filter(({ at }) => at > performance.now() - WRITTEN_WITHIN_MS);
-    this.space = space;
-    this.#shares = new Shares(space, new Map(this.#stored));
-    for (const { projectId, bytes } of batches.values()) this.#shares.add(projectId, bytes);
-    for (const { bytes } of this.#requests) this.#shares.addUnderWay(bytes);
+    await this.recheck();
     // A flood gets in by fits and starts as its backlog is saved, which must not make the notice flicker.
     const isAmple = this.room > 2 * cushionOf(space);
     for (const [projectId, at] of this.#refusedAt) {
       if (this.#shares.admits(projectId) && (isAmple || listedAt - at > MINUTE)) this.#refusedAt.delete(projectId);
     }
+  }
+
+  /** Looks at the disk alone, which is quick however long the backlog is. */
+  async recheck(): Promise<void> {
+    this.space = await measureSpace(this.dataDir);
+    this.#requests = this.#requests.filter(({ at }) => at > performance.now() - WRITTEN_WITHIN_MS);
+    this.#shares = new Shares(this.space, new Map(this.#stored));
+    for (const { projectId, bytes } of this.#batches.values()) this.#shares.add(projectId, bytes);
+    for (const { bytes } of this.#requests) this.#shares.addUnderWay(bytes);
   }
 }
