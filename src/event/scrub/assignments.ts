@@ -3,9 +3,9 @@ import { isProse, isQuotedProse, isWord, startsCause } from './prose.ts';
 import { matchAt, type Span, skip, testAt } from './spans.ts';
 import { BARE_VALUE, isNoValue, isQuoted, isWrapped, valueSpan } from './values.ts';
 
-/** The key's closing quote, the operator, and the space after it. A type may come before the value. */
+/** The key's closing quote, the operator, and the space after it. A cast or a type may stand beside the operator. */
 const OPERATOR =
-  /(\\{0,7}["'`]\]?)?\s{0,40}(:=|=>|[!=]==?(?!=)|<>|->(?= )|=|:(?!:|\/\/)|：)((?:\s|\\[nrt](?=\s|\\?["'])){0,80})(?:string\(\d{1,9}\) |[sS]tr(?:ing)? = (?=["'])|!!\w{1,9} )?/y;
+  /(\\{0,7}["'`]\]?)?(?:>>(?= =>)|(?:\)|::[a-z]{1,12})(?= ?= ?N?'))?\s{0,40}(:=|\?=|=>|<-(?= ?["'])|[!=]==?(?!=)|<>|->(?= )|=|:(?!:|\/\/)|：)((?:\s|\\[nrt](?=\s|\\?["'])){0,80})(?:string\(\d{1,9}\) |[sS]tr(?:ing)? = (?=["'])|!!\w{1,9} )?/y;
 /** YAML's `|` and `>`, whose value is the indented lines below. */
 const BLOCK = /([|>][+-]?\r?\n([ \t]{1,80})).*(?:\r?\n\2.*)*/y;
 const QUERY_VALUE = /[^\s&#"'<>]*/y;
@@ -29,7 +29,7 @@ const MIN_URL_SECRET = 12;
 const VALUE_START = /(?:\\{0,7}["'])?([^\s"',;&)}\\]{0,100})/y;
 
 const PARAMETER = String.raw`[\w-]{1,40}=(?:\\?"[^"\r\n]*"?|[^\s,"']+)`;
-const SCHEME = /[A-Za-z][\w.-]{0,40}(?: {1,8}|\r?\n[ \t]{1,8})/y;
+const SCHEME = /[A-Za-z][\w.-]{0,40}(?:[ \t]{1,8}|\r?\n[ \t]{1,8})/y;
 const ENDS_HEADER = /$|[\r\n"']/y;
 const PARAMETERS = new RegExp(`${PARAMETER}(?:(?:, ?| )${PARAMETER})*`, 'y');
 const CREDENTIALS = /"[^\s"]+"|[^\s"',]*/y;
@@ -42,7 +42,7 @@ function authorization(text: string, at: number): Span | undefined {
   if (from === at) return undefined;
   const parameters = skip(PARAMETERS, text, from);
   if (parameters > from) return [at, parameters];
-  const isKnown = /^(?:bearer|basic|token|key|api-?key) /i.test(text.slice(at, from));
+  const isKnown = /^(?:bearer|basic|token|key|[\w-]*api-?key)\s/i.test(text.slice(at, from));
   if (isNoValue(text, from) || startsCause(text, from)) return isKnown ? [at, at] : undefined;
   const [, end] = text[from] === '"' ? [from, skip(CREDENTIALS, text, from)] : valueSpan(text, from, CREDENTIALS);
   const credentials = text.slice(from, end);

@@ -1,26 +1,33 @@
 import { startsCause } from './prose.ts';
 import { type Span, scan, skip, testAt } from './spans.ts';
-import { addValue, isNoValue, valueSpan } from './values.ts';
+import { ARGUMENT, addValue, isNoValue, valueSpan } from './values.ts';
 
 interface Program {
   /** How its name starts. */
   names: string[];
+  /** What a text must hold for the search to run, where the name is too common for that. */
+  hints?: string[];
   /** Sticky. Matches the option that takes the password. */
   option: RegExp;
   /** What parts the user from the password, where the option takes both. */
   separator?: string;
+  /** Whether one command may hold several such passwords. */
+  repeats?: boolean;
 }
 
 const PROGRAMS: Program[] = [
   // After `-p` and a space, these ask for the password.
   { names: ['mysql', 'mariadb', '7z', 'unrar'], option: /-p(?=[^\s"',]|["'][^\s,\]])(?!rint\b|erm\b|ath\b)/y },
-  { names: ['sshpass', 'mongo', 'cqlsh', 'login'], option: /-p/y },
+  { names: ['sshpass', 'mongo', 'cqlsh', 'cypher-shell', 'beeline', 'useradd', 'usermod', 'login'], option: /-p/y },
   { names: ['redis-cli', 'valkey-cli'], option: /-a/y },
   { names: ['sqlcmd', 'bcp', 'isql', 'osql', 'mosquitto_', 'ipmitool', 'zip', 'unzip'], option: /-P/y },
+  { names: ['rar'], hints: ['-hp'], option: /-hp/y },
+  { names: ['snmp'], option: /-[AXc]/y, repeats: true },
   { names: ['ldap'], option: /-w/y },
   { names: ['openssl'], option: /-k\b/y },
   { names: ['ssh-keygen'], option: /-[NP]/y },
-  { names: ['curl'], option: /--(?:proxy-)?user\b|-[sSLfkvi]{0,6}[uU]/y, separator: ':' },
+  { names: ['curl', 'etcdctl'], option: /--(?:proxy-)?(?:user|cert)(?![\w-])|-[sSLfkvi]{0,6}[uUE]/y, separator: ':' },
+  { names: ['http', 'xh'], hints: ['-a ', '-a,', "-a'", '-a"'], option: /-a\b/y, separator: ':' },
   { names: ['lftp'], option: /-u/y, separator: ',' },
   { names: ['smbclient', 'rpcclient'], option: /--user\b|-U/y, separator: '%' },
 ];
@@ -33,22 +40,26 @@ const BY_PLACE = [
   String.raw`\bmysqladmin (?:\S{1,80} ){0,8}password `,
   String.raw`\brabbitmqctl (?:add_user|change_password) \S{1,80} `,
   String.raw`\bmachine \S{1,200}\s{1,8}login \S{1,80}\s{1,8}password `,
+  String.raw`\becho (?:-n )?["']?[\w.-]{1,80}:(?=[^|\n]{1,200}\| ?(?:sudo )?chpasswd)`,
+  String.raw`\bnet user \S{1,80} (?=\S{1,200}(?: /|$))(?![/*])`,
+  String.raw`\bnet use (?:\S{1,200} ){1,3}/user:\S{1,80} (?![/*])`,
+  String.raw`\b(?:[xw]freerdp|signtool)\S{0,5} (?:\S{1,200} ){0,12}/p[: ]`,
+  String.raw`\bmc alias set \S{1,80} \S{1,200} \S{1,80} `,
   String.raw`\bConvertTo-SecureString (?:-String )?(?!-)`,
 ];
 const PLACED = new RegExp(BY_PLACE.join('|'), 'g');
 
 export const COMMAND_HINTS = [
-  ...PROGRAMS.flatMap(({ names }) => names.map((name) => name.replace(/\d/g, '0'))),
-  ...['echo ', 'htpasswd', 'rabbitmqctl', 'convertto-'],
+  ...PROGRAMS.flatMap(({ names, hints }) => hints ?? names.map((name) => name.replace(/\d/g, '0'))),
+  ...['echo ', 'htpasswd', 'rabbitmqctl', 'convertto-', 'net use', 'freerdp', 'signtool', 'mc alias'],
 ];
 
 const NAME = String.raw`(?<![\w.-])(${PROGRAMS.flatMap(({ names }) => names).join('|')})[a-z-]{0,12}(?:\.exe)?`;
 const PROGRAM = new RegExp(`${NAME}$`);
 /** A program, an option, or the end of a command. */
-const PART = new RegExp(String.raw`${NAME}(?=[\s"'\\])|(?<=[\s"'])-|(?<![\\,]\r?)\n|&&| \| `, 'g');
+const PART = new RegExp(String.raw`${NAME}(?=[\s"',\\])|(?<=[\s"'])-|(?<![\\,]\r?)\n|&&| \| `, 'g');
 /** Between an option and its value, in a shell or in a printed list of arguments. */
-const GAP = /\\{0,7}["'],\s{0,40}|[ \t]{1,8}(?!-)|=/y;
-const ARGUMENT = /(?:[^\s"']|["'](?=\w))*/y;
+const GAP = /\\{0,7}["'],\s{0,40}|, (?!-)|[ \t]{1,8}(?!-)|=/y;
 const PORTS = /^\d+:\d+$/;
 
 const programNamed = (name: string | undefined): Program | undefined =>
@@ -64,7 +75,7 @@ function passwordStart({ separator }: Program, value: string): number {
 function claimOption(running: Set<Program>, text: string, at: number): [Program, end: number] | undefined {
   for (const program of running) {
     if (!testAt(program.option, text, at)) continue;
-    if (!program.separator) running.delete(program);
+    if (!program.separator && !program.repeats) running.delete(program);
     return [program, program.option.lastIndex];
   }
   return undefined;

@@ -13,7 +13,7 @@ const VALUE_ELEMENT = /\s{0,80}<(?:[\w-]{1,40}:)?(?:value|string)\b[^<>/]{0,200}
 /** What says that a word is a name: `key="`, `"name": "`, `- name: ` or `<key>`. */
 const LABEL = String.raw`(?:name|key|id|type|field|header)${QUOTE} {0,4}(?:=>|[:=>]) {0,4}[bu]?${QUOTE}(?:[\w.:/-]{0,80}[:/]|(?<=["'])[\w ]{1,40} )?`;
 const AFTER_LABEL = new RegExp(`(?<=${LABEL})`, 'iy');
-const VALUE = `(?<![a-z-])(?:parameter)?(?:value|content)${QUOTE} {0,4}(?:=>|[:=]) {0,4}`;
+const VALUE = `(?<![a-z-])(?:parameter)?(?:val(?:ue)?|content)${QUOTE} {0,4}(?:=>|[:=]) {0,4}`;
 /** Both stay inside one tag or object, and inside one item of a YAML list. */
 const VALUE_AFTER = new RegExp(String.raw`(?:(?!\n\s{0,40}- |\bname\b)(?:=>|[^<>{}])){1,200}?${VALUE}`, 'iy');
 const STRING = String.raw`(?:\\?"[^"]{0,1000}"|'[^']{0,1000}')`;

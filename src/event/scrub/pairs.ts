@@ -1,9 +1,10 @@
 import { assignedValue } from './assignments.ts';
 import { hidesValue, isSecret, type Key, type KeyJudge } from './keys.ts';
+import { bareListedValue, listedValue } from './lists.ts';
 import { elementValue, labelledValue } from './markup.ts';
-import { isFieldName, isIdentifier, startsCause } from './prose.ts';
+import { startsCause } from './prose.ts';
 import { type Finder, matchAt, type Span, scan, skip, testAt } from './spans.ts';
-import { addValue, isNoValue, isQuoted, quotedSpan, valueSpan } from './values.ts';
+import { ARGUMENT, addValue, isNoValue, isQuoted, quotedSpan, valueSpan } from './values.ts';
 
 const NAME = String.raw`[\p{L}\d_.%[\]-]`;
 const MAX_NAME = 80;
@@ -18,20 +19,14 @@ const CLOSES_SOON = /[^"':=]{0,40}["']/y;
 const WORD_BEFORE = /(?<=(\b[A-Za-z]{1,20} ))/y;
 const WORD_AFTER = / \p{L}{1,20}(?= ?[:=])/uy;
 
-const QUOTE = String.raw`\\{0,7}["']`;
-const LIST_GAP = new RegExp(String.raw`(?: ?[:=] ?)?${QUOTE},\s{0,40}(?=[bu]?${QUOTE})`, 'y');
-const OPENS_LIST = new RegExp(String.raw`(?<=[[(]\s{0,40}b?${QUOTE})`, 'y');
-const ENDS_KEY = new RegExp(`${QUOTE} ?(?::|=>)`, 'y');
-const IN_QUOTES = /(?<=["'])/y;
 const SERIALIZED = /(?:\\{0,7}";|\|)(?:s:\d{1,9}:\\{0,7}"|[id]:)/y;
 const SERIALIZED_VALUE = /(?<=").*?(?=\\{0,7}";(?:[a-zA-Z][:;]|\w{1,80}\||[}\s"'\\…]|$)|$)|[\d.-]*/sy;
 const PART = /(?<=\bname=\\?"[^"]{1,80})\\?"(?:(?:\r?\n|\\r\\n)Content-[^\r\n\\]{1,100}){0,3}(?:\r?\n|\\r\\n){2}/y;
 const LINE = /(?:(?!\\r\\n)[^\r\n])*/y;
 const SPACE = /[ \t]{1,8}(?!-)/y;
-const ARGUMENT = /(?:[^\s"']|["'](?=\w))*/y;
-const BEFORE_LITERAL = /\s{1,8}(?:(?:is|was|to|LIKE|like) |(?:IN|in) ?\()?|\( ?|(?<=\sPASSWORD)(?='\w\w)/y;
+const BEFORE_LITERAL = /\s{1,8}(?:(?:is|was|to|I?LIKE|i?like) |(?:IN|in) ?\()?|\( ?|(?<=\sPASSWORD)(?='\w\w)/y;
 /** Commands that take a variable and its value with only a space between. */
-const AFTER_SETTER = /(?<=(?:(?:^|\n)set|\b(?:ENV|setx|setenv|SetEnv|config(?:ure)? set)) )/y;
+const AFTER_SETTER = /(?<=(?:(?:^|\n)set|\b(?:ENV|setx|setenv|SetEnv|config(?:ure)? set)) (?:\S{1,200}:)?)/y;
 /** Has a letter and a digit, and is not the name of a hash or an encoding. */
 const MIXED = /(?!sha|md5|base\d|argon|pbkdf|utf)(?=[^\s"']{0,40}\d)(?=[^\s"']{0,40}[a-z])[a-z\d][^\s"'=:/(]{5}/iy;
 
@@ -40,20 +35,6 @@ function optionValue(text: string, { name, start, end, verdict }: Key): Span | u
   if (verdict !== 'ends_secret' || !/^--?(?!no-|ask-|skip-)\w/.test(name) || text[start - 1] === '=') return undefined;
   const at = skip(SPACE, text, end);
   return at === end || isNoValue(text, at) || startsCause(text, at) ? undefined : valueSpan(text, at, ARGUMENT);
-}
-
-/** `('password', 'x')`, and `'--password', 'x'` or `'X-Api-Key', 'x'` anywhere in a list. */
-function listedValue(text: string, { name, start, end, verdict }: Key): Span | undefined {
-  const at = skip(LIST_GAP, text, end);
-  if (at === end) return undefined;
-  if (!testAt(verdict === 'ends_secret' ? IN_QUOTES : OPENS_LIST, text, start)) return undefined;
-  const span = quotedSpan(text, at);
-  if (!span || testAt(ENDS_KEY, text, span[1])) return undefined;
-  const value = text.slice(span[0], span[1]);
-  // In the middle of a list, a plain `password` may be one name among others.
-  const isLabel = /-|^[A-Z]/.test(name) || /[:=]/.test(text.slice(end, at)) || testAt(OPENS_LIST, text, start);
-  if (!isLabel && (isIdentifier(value) || name.includes('.'))) return undefined;
-  return isFieldName(value) || (name[0] === '-' && /^--?[a-z-]+$/.test(value)) ? undefined : span;
 }
 
 /** PHP's `s:8:"password";s:1:"x";`, and a field of a multipart form. */
@@ -81,7 +62,7 @@ function adjacentValue(text: string, { name, start, end, verdict }: Key): Span |
     : undefined;
 }
 
-const FORMS = [optionValue, listedValue, framedValue, adjacentValue];
+const FORMS = [optionValue, listedValue, bareListedValue, framedValue, adjacentValue];
 
 function keyAt(text: string, start: number, end: number, judge: KeyJudge): Key {
   const name = text.slice(start, end);

@@ -6,11 +6,11 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|
 const FAULTS = `errors? fail(?:s|ed|ures?)? denied refused forbidden timeout timed exceeded expired invalid missing
   un(?:authori[sz]ed|authenticated|available|reachable|known|expected|supported|able|defined|set|recogni[sz]ed) required
   malformed mismatch(?:ed)? incorrect wrong bad empty blank corrupt(?:ed)? cancell?ed aborted revoked rejected locked
-  closed conflict disabled illegal insufficient broken weak offline busy exception panic fatal not`;
+  closed conflict disabled illegal insufficient broken weak offline throttled busy exception panic fatal not`;
 /** Other words with which the cause of an error, or a rule for a field, often starts. */
 const OPENERS = `a an the this that it its is was are has have had no none nothing too must may might should shall will
   can cannot could does did do (?:ca|could|does|did|do|is|was|wo|has)n['’]t at in on of for from to with and or if
-  you your we please only already still needs? expected got received ensure value values field input string length
+  you your we please only already still needs? requires? expected got received ensure value values field input string length
   minimum maximum permission permissions access network connection connect context request response server service
   client database db sql user account session token key file directory resource operation validation verification
   authentication authorization signature internal rate quota dial open read write stat lookup parse decode decrypt
@@ -29,17 +29,20 @@ const ERROR_NAME = new RegExp(
     String.raw`[[(]?[\w.:\\]{0,80}(?:Error|Exception|Denied|NotFound|Timeout)\b`,
     String.raw`(?:invalid|access|not|too|expired|unauthorized)_[a-z_]{2,30}\b|[a-z_]{2,30}_(?:found|error|failed|denied|expired)\b`,
     String.raw`\[Errno |\[object |SQLSTATE|ORA-\d|x509: `,
-    '[a-z][a-z/.]{1,30}: [A-Za-z]',
+    '(?:[a-z][a-z/.]{1,30}|oauth2|http2|s3): [A-Za-z]',
   ].join('|'),
   'y',
 );
 const WORD = "[A-Za-z][a-z]{0,13}(?:['’-][a-z]{1,12})?";
+/** These start a new phrase, so the word before them stands alone and may be the value. */
+const NEW_PHRASE =
+  '(?:for|please|(?:re)?try(?:ing)? (?:again|later|in|after|\\w{0,5}…)|contact (?:your|support))(?!\\w)';
 const TWO_WORDS = new RegExp(
-  String.raw`(?:${WORD}|[A-Z]{2,6}|\d{1,3}),? (?!for )(?:(?:${WORD}|[A-Z]{2,6})(?![\w=:…])|["'/\d])`,
+  String.raw`(?:${WORD}|[A-Z]{2,6}|\d{1,3}),? (?!${NEW_PHRASE})(?:(?:${WORD}|[A-Z]{2,6})(?![\w=:…])|["'/\d])`,
   'y',
 );
 const NAMES_FAULT = new RegExp(
-  String.raw`(?:${WORD}|[A-Z]{2,6}) (?:error|failure|timeout|timed out|unavailable|unreachable|exceeded)\b(?!=|: ?\d)`,
+  String.raw`(?:${WORD}|[A-Z]{2,6}) (?:error|failure|timeout|timed out|unavailable|unreachable|exceeded|down)\b(?!=|: ?\d)`,
   'y',
 );
 const VERB = `(?:load|read|get|fetch|chang|reset|updat|sav|stor|hash|verif|validat|check|pars|decod|decrypt|encrypt|refresh|rotat|creat|delet|generat|retriev|resolv|open|compar|writ|renew|revok|obtain|sign|look)(?:e|y|y?ing|ting)?`;

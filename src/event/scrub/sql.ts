@@ -2,14 +2,26 @@ import { isSecret } from './keys.ts';
 import { type Finder, matchAt, type Span, scan, skip, testAt } from './spans.ts';
 import { addValue, isNoValue, isQuoted, quotedSpan, valueSpan } from './values.ts';
 
-export const SQL_HINTS = ['identified', 'password for', 'value', ')=(', 'select', 'sp_'];
+export const SQL_HINTS = [
+  'identified',
+  'password for',
+  'value',
+  ')=(',
+  ') = (',
+  'connect to',
+  'pragma ',
+  'select',
+  'sp_',
+];
 
-/** What comes before a password in MySQL's, Oracle's and SQL Server's statements about users. */
+/** What comes before a password in statements about users, logins and encrypted files. */
 const BEFORE_PASSWORD = new RegExp(
   [
     String.raw`\bidentified\s{1,40}(?:(?:with|via)\s{1,40}\S{1,60}\s{1,40})?(?:by|as|using)\s{0,40}(?:(?:password|values)\b[\s(]{0,40})?`,
     String.raw`\bset password for [^\s=]{1,200} {0,8}= {0,8}(?:password\()?`,
     String.raw`\bsp_(?:addlogin|password) N?'[^']{0,128}', ?`,
+    String.raw`\bconnect to \S{1,128} user \S{1,128} using (?=["'])`,
+    String.raw`\bpragma (?:re)?key ?= ?`,
   ].join('|'),
   'gi',
 );
@@ -20,7 +32,7 @@ const IDENTIFIER = /[^\s;,"')]*/y;
 
 /** The columns of an INSERT, or of Postgres's `Key (a, b)=(1, 2)`. */
 const COLUMNS =
-  /\(([^()]+)\)(?:(?:\s|\\[nrt]){0,80}(?:(?:output|overriding)\s[^()]{1,200}?)?(?:values?(?:\s|\\[nrt]){0,80}(?:row ?)?\(|select\s)|=\()/gi;
+  /\(([^()]+)\)(?:(?:\s|\\[nrt]){0,80}(?:(?:output|overriding)\s[^()]{1,200}?)?(?:values?(?:\s|\\[nrt]){0,80}(?:row ?)?\(|select\s)|=\(| = \()/gi;
 /** SQLAlchemy prints the values after the statement. */
 const NEXT_ROW = /\s{0,80},(?:\s|\\[nrt]){0,80}(?:row ?)?\(|[^()[\]]{0,200}\]\s{1,8}\[parameters: \[?\(/iy;
 /** A backslash escapes a quote in MySQL and not elsewhere, so what follows has to tell. */

@@ -1,7 +1,7 @@
 import { MASK, matchAt, type Span, skip, testAt } from './spans.ts';
 
-/** With the prefixes of Python's, C#'s and SQL's strings, and the backslashes of a string inside another. */
-const OPEN_QUOTE = /(?:[bBuUrfNnEe@]|U&|_[a-z\d]{4,8} ?)?(\\{0,7})("""|'''|["'`])/y;
+/** With the prefixes of Python's, C#'s, Erlang's and SQL's strings, and the backslashes of a string inside another. */
+const OPEN_QUOTE = /(?:[bBuUrfNnEe@]|U&|<<|BINARY |binary |_[a-z\d]{4,8} ?)?(\\{0,7})("""|'''|["'`])/y;
 /** Postgres's `$tag$…$tag$`, Oracle's `q'[…]'`, and the quotes of a word processor. */
 const OTHER_QUOTE = /\$(?:[a-z_]{1,20})?\$|[nN]?[qQ]'[[{(<!#|]|[“‘]/y;
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '(': ')', '<': '>', '“': '”', '‘': '’' };
@@ -19,6 +19,9 @@ const WRAPPER =
 /** A value without quotes. Punctuation belongs to it, unless a space or another key follows. */
 export const BARE_VALUE =
   /(?:(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey) )?(?!<)(?:[^\s&"'<>,;]|[,;&](?![\s"']|$|[\w .-]{1,40}[=:])|["'<>](?=\w)(?!\w{1,20}[=>]))*/iy;
+
+/** An argument of a command, which may be printed as a list without quotes. */
+export const ARGUMENT = /(?:[^\s"',]|,(?! )|["'](?=\w))*/y;
 
 export const isNoValue = (text: string, at: number): boolean => testAt(NO_VALUE, text, at);
 
