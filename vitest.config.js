@@ -2,9 +2,9 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    globalSetup: 'test/support/global-setup.js',
+    globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 3,
-    include: ['test/**/*.test.js'],
+    include: ['test/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config';
 import base from './vitest.config.js';
 
-export default defineConfig({ ...base, test: { ...base.test, include: ['test/**/*.s3.js'] } });
+export default defineConfig({ ...base, test: { ...base.test, include: ['test/**/*.s3.ts'] } });

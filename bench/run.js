@@ -1,9 +1,9 @@
 import { execSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import { startErrata } from '../test/support/errata.js';
-import { startPostgres } from '../test/support/postgres.js';
-import { waitFor } from '../test/support/wait.js';
+import { startErrata } from '../test/support/errata.ts';
+import { startPostgres } from '../test/support/postgres.ts';
+import { waitFor } from '../test/support/wait.ts';
 import { eventMaker, SIZES } from './events.js';
 import { createConnection, encodeRequest } from './sender.js';
 

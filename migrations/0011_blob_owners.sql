@@ -8,8 +8,10 @@ ALTER TABLE internal.installation
   -- Counted up here and then written to the store. A database that finds a higher number there is a copy.
   ADD heartbeat bigint NOT NULL DEFAULT 0,
   ADD copied_at timestamptz,
-  -- The original's id, until its jobs in Redis have been copied.
-  ADD former_id uuid;
+  -- The ids that it had before, until their jobs in Redis have been copied.
+  ADD former_ids uuid[] NOT NULL DEFAULT '{}',
+  -- The inode and birth time of a file of the private cluster. A database that finds others there is a copy.
+  ADD cluster_inode text;
 
 UPDATE internal.installation SET top_level_blobs = 'own'
 WHERE EXISTS (SELECT FROM internal.blob_store_users) OR EXISTS (SELECT FROM outcomes)

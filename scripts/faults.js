@@ -1,13 +1,13 @@
 // Kills each part of an installation with SIGKILL while events pour in, then checks that every event that was
 // answered with 200 is stored exactly once and that the counters agree. `--short` is the form that CI runs.
 import assert from 'node:assert/strict';
-import { openCluster } from '../dist/app/cluster/index.js';
-import { wrongCounters } from '../test/support/checks.js';
-import { startErrata } from '../test/support/errata.js';
-import { errorEvent, eventEnvelope } from '../test/support/events.js';
-import { killPostgres } from '../test/support/kill.js';
-import { startPostgres } from '../test/support/postgres.js';
-import { waitFor } from '../test/support/wait.js';
+import { openCluster } from '../src/platform/cluster/index.ts';
+import { wrongCounters } from '../test/support/checks.ts';
+import { startErrata } from '../test/support/errata.ts';
+import { errorEvent, eventEnvelope } from '../test/support/events.ts';
+import { killPostgres } from '../test/support/kill.ts';
+import { startPostgres } from '../test/support/postgres.ts';
+import { waitFor } from '../test/support/wait.ts';
 import { fullDisk } from './full-disk.js';
 
 const short = process.argv.includes('--short');

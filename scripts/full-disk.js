@@ -4,15 +4,15 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFile, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { cushionOf } from '../dist/disk/shares.js';
-import { measureSpace, roomOf } from '../dist/disk/space.js';
-import { startReceiver } from '../test/integrations/receiver.js';
-import { startErrata } from '../test/support/errata.js';
-import { errorEvent, eventEnvelope } from '../test/support/events.js';
-import { killPostgres } from '../test/support/kill.js';
-import { remove, temporaryDirectory } from '../test/support/postgres.js';
-import { waitFor } from '../test/support/wait.js';
-import { loggedIn } from '../test/ui/client.js';
+import { lowSpaceThreshold } from '../dist/platform/disk/shares.js';
+import { availableBytes, measureSpace } from '../dist/platform/disk/space.js';
+import { startErrata } from '../test/support/errata.ts';
+import { errorEvent, eventEnvelope } from '../test/support/events.ts';
+import { killPostgres } from '../test/support/kill.ts';
+import { loggedIn } from '../test/support/page-client.ts';
+import { remove, temporaryDirectory } from '../test/support/postgres.ts';
+import { startReceiver } from '../test/support/receiver.ts';
+import { waitFor } from '../test/support/wait.ts';
 
 const MB = 1024 * 1024;
 const PATIENCE = { timeout: 120_000 };
@@ -59,7 +59,7 @@ async function floodOfIssues(errata, receiver, filler, short) {
       stored += await flood(loud, issue, { most: 40_000, mostRefused, senders: 32 });
       await waitFor(async () => (await storedOf(errata, loud)) === stored, PATIENCE);
       const space = await measureSpace(errata.dataDir);
-      if (roomOf(space) > cushionOf(space)) return false;
+      if (availableBytes(space) > lowSpaceThreshold(space)) return false;
       return /new events or attachments of loud are refused/.test((await admin.get('/projects/')).text);
     },
     { timeout: 600_000 },

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { isOnPath, packageManager } from '../dist/app/cluster/packages.js';
-import { findPostgresProgram } from '../dist/app/cluster/programs.js';
+import { isOnPath, packageManager } from '../dist/platform/cluster/packages.js';
+import { findPostgresProgram } from '../dist/platform/cluster/programs.js';
 import { fail, ROOT, run, say } from './run.js';
 
 function hasPostgres() {

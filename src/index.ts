@@ -1,3 +1,3 @@
 // What the author of a processor needs.
-export type * from './event/extensions.ts';
-export type * from './event/types.ts';
+export type * from './core/event/extensions.ts';
+export type * from './core/event/types.ts';

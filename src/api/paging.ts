@@ -1,6 +1,6 @@
-import { UserError } from '../base/errors.ts';
-import { parseWholeNumber } from '../settings/values.ts';
-import type { Call } from './route.ts';
+import { UserError } from '../platform/base/errors.ts';
+import { parseWholeNumber } from '../platform/base/values.ts';
+import type { ApiRequest } from './request.ts';
 
 const PAGE_SIZE = 100;
 
@@ -17,24 +17,24 @@ function parseCursor(cursor: string): number {
 }
 
 /** Loads the page that the request asks for, and links to its neighbours as Sentry does. */
-export async function paged<T>(call: Call, load: (page: Page) => Promise<T[]>): Promise<T[]> {
-  const size = (name: string): number | undefined => call.option(name, (text) => parseWholeNumber(text, 1));
+export async function paged<T>(request: ApiRequest, load: (page: Page) => Promise<T[]>): Promise<T[]> {
+  const size = (name: string): number | undefined => request.option(name, (text) => parseWholeNumber(text, 1));
   const limit = Math.min(size('per_page') ?? size('limit') ?? PAGE_SIZE, PAGE_SIZE);
-  const offset = call.option('cursor', parseCursor) ?? 0;
+  const offset = request.option('cursor', parseCursor) ?? 0;
   const items = await load({ limit: limit + 1, offset });
 
   const link = (rel: string, cursor: string, results: boolean): string => {
-    const url = new URL(call.url);
+    const url = new URL(request.url);
     url.searchParams.delete('cursor');
-    // Written anew, the query has no bare comma, at which clients split the header.
+    // Clients split the header at commas, so the query is encoded again to escape its own.
     const query = url.searchParams.size > 0 ? `${url.searchParams}&` : '';
     return `<${url.origin}${url.pathname}?${query}cursor=${cursor}>; rel="${rel}"; results="${results}"; cursor="${cursor}"`;
   };
   const previous = link('previous', `0:${Math.max(offset - limit, 0)}:1`, offset > 0);
-  call.response.setHeader('Link', `${previous}, ${link('next', `0:${offset + limit}:0`, items.length > limit)}`);
+  request.response.setHeader('Link', `${previous}, ${link('next', `0:${offset + limit}:0`, items.length > limit)}`);
   return items.slice(0, limit);
 }
 
 /** For lists that are short enough to load whole. */
-export const pageOf = <T>(call: Call, items: T[]): Promise<T[]> =>
-  paged(call, async ({ limit, offset }) => items.slice(offset, offset + limit));
+export const pageOf = <T>(request: ApiRequest, items: T[]): Promise<T[]> =>
+  paged(request, async ({ limit, offset }) => items.slice(offset, offset + limit));

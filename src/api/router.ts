@@ -1,89 +1,70 @@
 import express, { type NextFunction, type Request, type Response, Router } from 'express';
-import { groupBy } from '../base/collections.ts';
-import { framesOf, NotFoundError, UserError } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { isTransient } from '../db/database.ts';
-import { type ApiToken, grantedScopes, useToken } from '../db/tokens.ts';
-import { stringifyJson } from '../protocol/json.ts';
-import { Refusal, tooLarge } from '../protocol/refusal.ts';
-import type { Services } from '../services.ts';
-import { assembleRoutes } from './bundles/assemble.ts';
-import { chunkRoutes } from './bundles/chunks.ts';
-import { releaseFileRoutes } from './bundles/release-files.ts';
-import { eventRoutes } from './events.ts';
-import { feedbackRoutes } from './feedback.ts';
-import { issueChangeRoutes } from './issue-changes.ts';
-import { issueRoutes } from './issues.ts';
-import { organizationRoutes } from './organization.ts';
-import { releaseRoutes } from './releases.ts';
-import { Call, type Route } from './route.ts';
-import { tagRoutes } from './tags.ts';
+import { stringifyJson } from '../core/protocol/json.ts';
+import { groupBy } from '../platform/base/collections.ts';
+import { framesOf, NotFoundError, UserError } from '../platform/base/errors.ts';
+import { HttpError, tooLarge } from '../platform/base/http-error.ts';
+import { type Db, isTransient } from '../platform/db/database.ts';
+import { log } from '../platform/log.ts';
+import { authorize, ForbiddenError, type TokenCaller } from '../platform/operations/caller.ts';
+import { grantOf } from '../platform/operations/permissions.ts';
+import type { Services } from '../platform/services.ts';
+import { ApiRequest } from './request.ts';
+import type { Route } from './route.ts';
 
-/** Every route under /api/0. The first whose path fits is taken. */
-export const API_ROUTES: Route[] = [
-  ...organizationRoutes,
-  ...issueRoutes,
-  ...issueChangeRoutes,
-  ...eventRoutes,
-  ...tagRoutes,
-  ...feedbackRoutes,
-  ...releaseRoutes,
-  ...chunkRoutes,
-  ...assembleRoutes,
-  ...releaseFileRoutes,
-];
+type FindCaller = (db: Db, token: string) => Promise<TokenCaller | undefined>;
 
 const MAX_JSON_BYTES = 4 * 1024 * 1024;
 const HEADERS = { 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' };
 
-/** Multipart bodies are left to their routes. Any other is JSON, whatever curl called it. */
+/** Multipart bodies are left to their routes. Any other is read as JSON, since curl calls JSON a form by default. */
 const readBody = express.raw({
   type: (request) => !/^multipart\//i.test(request.headers['content-type'] ?? ''),
   limit: MAX_JSON_BYTES,
 });
 
-async function authorize({ db }: Services, request: Request, { scopes }: Route): Promise<ApiToken> {
-  const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  const token = secret && (await useToken(db, secret));
-  if (!token) {
-    const cause = secret ? 'Invalid token.' : 'Authentication credentials were not provided.';
-    const advice = 'Send "Authorization: Bearer TOKEN" with one from: errata token create NAME';
-    throw new Refusal(401, 'token', `${cause} ${advice}`, { 'WWW-Authenticate': 'Bearer realm="api"' });
-  }
-  if (grantedScopes(token).some((scope) => scopes.includes(scope))) return token;
-  throw new Refusal(
-    403,
-    'scope',
-    `You do not have permission to perform this action. It needs the scope ${scopes.join(' or ')}.`,
-  );
+async function authenticate(db: Db, request: Request, findCaller: FindCaller): Promise<TokenCaller> {
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  const caller = token && (await findCaller(db, token));
+  if (caller) return caller;
+  const cause = token ? 'Invalid token.' : 'Authentication credentials were not provided.';
+  const advice = 'Send "Authorization: Bearer TOKEN" with one from: errata token create NAME';
+  throw new HttpError(401, 'token', `${cause} ${advice}`, { 'WWW-Authenticate': 'Bearer realm="api"' });
 }
 
-function refusalOf(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
+function asHttpError(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  if (error instanceof ForbiddenError) {
+    const scopes = grantOf(error.permission).scopes.join(' or ');
+    return new HttpError(403, 'scope', `${error.message}. It needs the scope ${scopes}.`);
+  }
   if (error instanceof UserError)
-    return new Refusal(error instanceof NotFoundError ? 404 : 400, 'mistake', error.message);
+    return new HttpError(error instanceof NotFoundError ? 404 : 400, 'mistake', error.message);
   // Express gives a status to a body or a path that it cannot read.
   if (error instanceof Error && 'status' in error && Number(error.status) < 500) {
-    return error.status === 413 ? tooLarge('The body', MAX_JSON_BYTES) : new Refusal(400, 'unreadable', error.message);
+    return error.status === 413
+      ? tooLarge('The body', MAX_JSON_BYTES)
+      : new HttpError(400, 'unreadable', error.message);
   }
   if (isTransient(error))
-    return new Refusal(503, 'outage', 'Storage is unavailable. Try again', { 'Retry-After': '5' });
+    return new HttpError(503, 'outage', 'Storage is unavailable. Try again', { 'Retry-After': '5' });
   log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
-  return new Refusal(500, 'fault', 'Internal error');
+  return new HttpError(500, 'fault', 'Internal error');
 }
 
-function sendRefusal(error: unknown, _request: Request, response: Response, _next: NextFunction): void {
+function sendError(error: unknown, _request: Request, response: Response, _next: NextFunction): void {
   if (response.headersSent) return void response.destroy();
-  const { status, message, headers } = refusalOf(error);
+  const { status, message, headers } = asHttpError(error);
   response.status(status).set(headers).json({ detail: message });
 }
 
-export function apiRouter(services: Services): Router {
+/** Serves the routes under /0. The first whose path fits is taken. */
+export function apiRouter(services: Services, allRoutes: Route[], findCaller: FindCaller): Router {
   const serve = (route: Route) => async (request: Request, response: Response) => {
-    const token = await authorize(services, request, route);
+    const caller = await authenticate(services.db, request, findCaller);
+    authorize(caller, route.permission);
     if (request.originalUrl.includes('%00')) throw new UserError('The URL holds a NUL character');
     await new Promise((resolve, reject) => readBody(request, response, (error) => (error ? reject : resolve)(error)));
-    const body = await route.handle(new Call(services, token, request, response));
+    const body = await route.handle(new ApiRequest(services, caller, request, response));
     if (body !== undefined) response.type('json').end(stringifyJson(body));
     else if (!response.headersSent) response.end();
   };
@@ -92,17 +73,17 @@ export function apiRouter(services: Services): Router {
     response.set(HEADERS);
     next();
   });
-  for (const [path, routes] of groupBy(API_ROUTES, (route) => route.path)) {
+  for (const [path, routes] of groupBy(allRoutes, (route) => route.path)) {
     const methods = router.route(`/0${path}`);
     for (const route of routes) methods[route.method](serve(route));
     const Allow = routes.map((route) => route.method.toUpperCase()).join(', ');
     methods.all(({ method }) => {
-      throw new Refusal(405, 'method', `Method "${method}" not allowed. This path takes ${Allow}`, { Allow });
+      throw new HttpError(405, 'method', `Method "${method}" not allowed. This path takes ${Allow}`, { Allow });
     });
   }
   return router
     .use(() => {
       throw new NotFoundError("Errata's API has no such path. Those it has are listed in docs/api.md");
     })
-    .use(sendRefusal);
+    .use(sendError);
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { codeOf, messageOf, UserError } from '../base/errors.ts';
-import { SECOND } from '../base/time.ts';
 import { STALL_MS } from '../ingest/request-body.ts';
+import { codeOf, messageOf, UserError } from '../platform/base/errors.ts';
+import { SECOND } from '../platform/base/time.ts';
 
 const SERVER_OPTIONS = {
   headersTimeout: STALL_MS,
@@ -41,7 +41,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
 
   const server = createServer(SERVER_OPTIONS, (request, response) => {
     if (!server.listening) response.setHeader('Connection', 'close');
-    // Silence is the client's fault unless it is waiting for us. The front door answers its own stalled requests.
+    // Silence is the client's fault unless it is waiting for us. Ingestion answers its own stalled requests.
     response.on('timeout', () => {
       const notSending = !request.complete && !request.isPaused() && request.listenerCount('data') > 0;
       if (notSending || response.writableLength > 0 || response.writableEnded) {

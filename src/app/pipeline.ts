@@ -1,59 +1,75 @@
 // An event's whole way. `accept` runs in the request and `digest` in a worker, with the queue between them.
-import { findProject } from '../db/projects.ts';
-import { requireDiskRoom } from '../disk/space.ts';
+// Other items go the same way, and their kinds parse and save them: see ingest/item-kind.ts.
+import {
+  contextFor,
+  fingerprint,
+  postProcessorsFor,
+  processorsFor,
+  runProcessors,
+  unpack,
+} from '../features/events/index.ts';
+import { loadItemKinds } from '../features/feature.ts';
+import { allKeys, allProjects, findProject } from '../features/projects/index.ts';
 import { enqueue } from '../ingest/enqueue.ts';
-import type { FrontDoor } from '../ingest/front-door.ts';
+import { type Ingest, startIngest } from '../ingest/ingest.ts';
+import type { ItemKind } from '../ingest/item-kind.ts';
 import { receive } from '../ingest/receive.ts';
-import { screen } from '../ingest/screener.ts';
 import { Submission } from '../ingest/submission.ts';
 import type { Upload } from '../ingest/upload.ts';
-import type { Storage } from '../services.ts';
-import { contextFor, type Extensions } from '../worker/context.ts';
-import { type Casualty, unpack } from '../worker/draft.ts';
-import { fingerprint } from '../worker/fingerprint.ts';
-import type { Arrival } from '../worker/intake.ts';
-import { postProcessorsFor } from '../worker/post-process.ts';
-import { processorsFor, runProcessors } from '../worker/process.ts';
-import { type GroupedBatch, save } from '../worker/save.ts';
+import { requireDiskSpace } from '../platform/disk/space.ts';
+import type { Producer } from '../platform/queue/producer.ts';
+import type { Services, Storage } from '../platform/services.ts';
+import type { Extensions } from '../worker/context.ts';
+import type { QueuedBatch } from '../worker/intake.ts';
+import { type ItemFailure, type PreparedBatch, save } from '../worker/save.ts';
 
-/** Resolves once the request's items, or what became of them, are on disk. A step that refuses throws a `Refusal`. */
-export async function accept(upload: Upload, door: FrontDoor): Promise<Submission> {
+export async function openIngest(services: Services, producer: Producer): Promise<Ingest> {
+  const { db } = services;
+  return startIngest(services, producer, await loadItemKinds(), {
+    keys: () => allKeys(db),
+    projects: () => allProjects(db),
+  });
+}
+
+/** Resolves once the request's items, or what became of them, are on disk. A step rejects it by throwing a `HttpError`. */
+export async function accept(upload: Upload, ingest: Ingest): Promise<Submission> {
   const submission = new Submission(upload);
   try {
-    const contents = await receive(submission, door.directory); // key, origin, decompress, split
-    await screen(submission, contents); // parse, normalize, filter, scrub, trim, pack
-    await door.rateLimits.enforce(submission);
-    await door.duplicates.guard(submission, () => enqueue(submission, door)); // to the queue, or else the spool
+    const contents = await receive(submission, ingest); // key, origin, decompress, split
+    await ingest.screener.screen(submission, contents); // by kind: parse, normalize, filter, scrub, trim, pack
+    await ingest.rateLimits.enforce(submission); // by category
+    await ingest.duplicates.guard(submission, () => enqueue(submission, ingest)); // to the queue, or else the spool
   } catch (error) {
-    submission.refuse(error);
+    submission.reject(error);
   }
-  await door.outcomes.record(submission);
+  await ingest.outcomes.record(submission);
   return submission;
 }
 
-/** Stores a project's batches. Returns whether post-processors now have work: see `postProcessNext`. */
+/** Stores a project's batches. Returns whether that left work in the outbox for post-processors. */
 export async function digest(
   projectId: number,
-  arrivals: Arrival[],
-  extensions: Extensions,
+  queued: QueuedBatch[],
+  { kinds, extensions }: { kinds: ItemKind[]; extensions: Extensions },
   storage: Storage,
 ): Promise<boolean> {
-  await requireDiskRoom(storage.config);
+  await requireDiskSpace(storage.config);
   const project = await findProject(storage.db, projectId);
   if (!project) return false;
   const context = contextFor(project, storage.db, storage);
   const processors = await processorsFor(extensions, context);
 
-  const batches: GroupedBatch[] = [];
-  for (const { uuid, read } of arrivals) {
+  const batches: PreparedBatch[] = [];
+  for (const { uuid, read } of queued) {
     const items = read();
-    const casualties: Casualty[] = [];
-    const drafts = unpack(items.events, processors.length > 0, casualties);
-    await runProcessors(processors, drafts, context);
-    batches.push({ uuid, items, casualties, events: fingerprint(drafts, project.settings, casualties) });
+    const failures: ItemFailure[] = [];
+    const drafts = unpack(items.events, processors.length > 0, failures);
+    await runProcessors(processors, drafts, context); // source maps, then ERRATA_PROCESSORS
+    const events = fingerprint(drafts, project.settings, failures);
+    batches.push({ uuid, sections: { ...items, events }, failures });
   }
 
-  const signal = (await postProcessorsFor(extensions, context)).length > 0;
-  await save(storage.db, projectId, batches, signal); // one transaction
-  return signal;
+  const postProcess = (await postProcessorsFor(extensions, context)).length > 0;
+  await save(storage.db, projectId, batches, { kinds, findProject, postProcess }); // by kind, in one transaction
+  return postProcess;
 }

@@ -1,10 +1,10 @@
 import type { RequestListener, ServerResponse } from 'node:http';
-import { framesOf, messageOf } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import type { FrontDoor } from '../ingest/front-door.ts';
+import type { Metrics } from '../features/metrics/index.ts';
+import type { Ingest } from '../ingest/ingest.ts';
 import { ingestRouter } from '../ingest/router.ts';
-import type { Metrics } from '../maintenance/metrics.ts';
-import type { Services } from '../services.ts';
+import { framesOf, messageOf } from '../platform/base/errors.ts';
+import { log } from '../platform/log.ts';
+import type { Services } from '../platform/services.ts';
 import { accept } from './pipeline.ts';
 
 function sendStatus(response: ServerResponse, status: number, text: string): void {
@@ -12,9 +12,9 @@ function sendStatus(response: ServerResponse, status: number, text: string): voi
   response.end(JSON.stringify({ status: text }));
 }
 
-/** Every path of a server. Without a front door, as in a worker, there are only health and metrics. */
-export function routes(services: Services, door: FrontDoor | undefined, metrics: Metrics | undefined): RequestListener {
-  const ingest = door && ingestRouter((upload) => accept(upload, door), services.config.trustedProxies);
+/** Every path of a server. Without `ingest`, as in a worker, there are only health and metrics. */
+export function routes(services: Services, ingest: Ingest | undefined, metrics: Metrics | undefined): RequestListener {
+  const serveIngest = ingest && ingestRouter((upload) => accept(upload, ingest), services.config.trustedProxies);
   const prefix = new URL(services.publicUrl).pathname.replace(/\/$/, '');
   // A server that only takes events never pays for the pages and the API.
   let webApp: Promise<RequestListener> | undefined;
@@ -23,7 +23,7 @@ export function routes(services: Services, door: FrontDoor | undefined, metrics:
     const path = request.url?.split('?', 1)[0];
     if (path === '/healthz') return sendStatus(response, 200, 'alive');
     if (path === '/readyz') {
-      const check = door ? door.producer.checkReady() : services.queues.ping();
+      const check = ingest ? ingest.producer.checkReady() : services.queues.ping();
       const fault = await check.then(() => undefined, messageOf);
       return sendStatus(response, fault ? 503 : 200, fault ?? 'ready');
     }
@@ -32,7 +32,7 @@ export function routes(services: Services, door: FrontDoor | undefined, metrics:
         ? metrics.serve(request, response)
         : sendStatus(response, 401, 'Set ERRATA_METRICS_TOKEN to serve metrics');
     }
-    if (!door) return sendStatus(response, 404, 'This is a worker: it serves only /healthz, /readyz and /metrics');
+    if (!ingest) return sendStatus(response, 404, 'This is a worker: it serves only /healthz, /readyz and /metrics');
     webApp ??= import('./web-app.ts').then(({ createWebApp }) => createWebApp(services));
     (await webApp)(request, response);
   };
@@ -42,7 +42,7 @@ export function routes(services: Services, door: FrontDoor | undefined, metrics:
     if (prefix && request.url?.startsWith(prefix) && /^($|[/?])/.test(request.url.slice(prefix.length))) {
       request.url = request.url.slice(prefix.length).replace(/^(?!\/)/, '/');
     }
-    if (ingest?.(request, response)) return;
+    if (serveIngest?.(request, response)) return;
     serveOther(request, response).catch((error: unknown) => {
       log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
       response.destroy();

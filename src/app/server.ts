@@ -1,22 +1,22 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Chore, startChore } from '../base/chore.ts';
-import { messageOf } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { SECOND, withDeadline } from '../base/time.ts';
-import { syncClock } from '../db/clock.ts';
-import { recordUrl } from '../db/installation.ts';
-import { DiskGuard } from '../disk/guard.ts';
-import { openFrontDoor } from '../ingest/front-door.ts';
-import { startCopyCare } from '../maintenance/copies.ts';
-import { startCleanupSchedule } from '../maintenance/schedule.ts';
-import { Producer } from '../queue/producer.ts';
-import type { Services } from '../services.ts';
-import type { Config } from '../settings/environment.ts';
-import { startDiskReports } from './disk-reports.ts';
+import { openMetrics } from '../features/metrics/index.ts';
+import { messageOf } from '../platform/base/errors.ts';
+import { SECOND, withDeadline } from '../platform/base/time.ts';
+import { watchInstallationId } from '../platform/blobs/watch-id.ts';
+import { type Chore, startChore } from '../platform/chore.ts';
+import type { Config } from '../platform/config.ts';
+import { syncClock } from '../platform/db/clock.ts';
+import { recordUrl } from '../platform/db/installation.ts';
+import { DiskGuard } from '../platform/disk/guard.ts';
+import { log } from '../platform/log.ts';
+import { withServices } from '../platform/open.ts';
+import { Producer } from '../platform/queue/producer.ts';
+import type { Services } from '../platform/services.ts';
+import { startWorkers } from '../worker/workers.ts';
+import { startChores } from './chores.ts';
 import { type Listener, listen } from './listener.ts';
-import { withServices } from './open.ts';
+import { openIngest } from './pipeline.ts';
 import { routes } from './routes.ts';
-import { startWorkers } from './workers.ts';
 
 export const ROLES = ['all', 'web', 'worker'] as const;
 
@@ -38,15 +38,15 @@ async function watchBlobStore({ blobs }: Services, role: ServerOptions['role']):
         'Until they do, large payloads go through Postgres. Give both the same ERRATA_BLOB_URL',
     );
   }
-  // Events do not need the store, so they are taken while it is away.
+  // Events do not need the store, so the server starts even if it is down.
   blobs.store.get('probe').catch((error: unknown) => {
     log.warn({ cause: messageOf(error) }, `The blob store ${description} does not answer. Check ERRATA_BLOB_URL`);
   });
   return startChore('check who shares the blob store', 2 * SECOND, () => blobs.checkSharing(role)).stop;
 }
 
-/** Looks often while room is short, so that the first event after a cleanup is taken. */
-function watchRoom(disk: DiskGuard): Chore {
+/** Measures often while space is short, so that the first event after a cleanup is taken. */
+function watchDisk(disk: DiskGuard): Chore {
   return startChore('measure the disk', SECOND, async () => {
     await disk.recheck();
     return disk.isLow ? SECOND / 20 : SECOND;
@@ -64,7 +64,8 @@ async function letBacklogDrain({ queues }: Services): Promise<void> {
   while (Date.now() < until && (await waiting()) > 0) await delay(50);
 }
 
-async function serve(opened: Services, listener: Listener | undefined, options: ServerOptions): Promise<void> {
+/** Returns whether the server must start again, because the installation has a new id. */
+async function serve(opened: Services, listener: Listener | undefined, options: ServerOptions): Promise<boolean> {
   const { role } = options;
   const { config } = opened;
   const services = {
@@ -72,11 +73,9 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
     publicUrl: config.publicUrl ?? (role === 'worker' ? undefined : listener?.url) ?? opened.publicUrl,
     disk: config.databaseUrl ? undefined : await DiskGuard.open(opened.db, config),
   };
-  const metrics = config.metricsToken
-    ? (await import('../maintenance/metrics.ts')).createMetrics(services, config.metricsToken)
-    : undefined;
+  const metrics = await openMetrics(services);
 
-  // Undone in reverse: requests finish first, and then what they left behind.
+  // These run in reverse, so that requests finish before the queue and the workers stop.
   const stops: (() => Promise<void>)[] = [];
   try {
     await services.spool.prepare();
@@ -84,20 +83,29 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
       startChore("read the database's clock", 5 * SECOND, () => withDeadline(syncClock(services.db), SECOND)).stop,
     );
     stops.push(await watchBlobStore(services, role));
-    if (role !== 'web') stops.push(await startWorkers(services, { onSave: metrics?.observeSave }));
-    if (role !== 'web') stops.push(startCleanupSchedule(services).stop, startCopyCare(services).stop);
-    if (role === 'all') stops.push(() => letBacklogDrain(services));
-    if (services.disk) stops.push(startDiskReports(services, services.disk).stop, watchRoom(services.disk).stop);
+    let stopWorkers = role === 'web' ? undefined : await startWorkers(services, { onSave: metrics?.observeSave });
+    stops.push(async () => {
+      if (role === 'all' && stopWorkers) await letBacklogDrain(services);
+      await stopWorkers?.();
+    });
+    stops.push(await startChores(services, role !== 'web'));
+    if (services.disk) stops.push(watchDisk(services.disk).stop);
     const producer = new Producer(services);
     stops.push(() => producer.close());
-    const door = role === 'worker' ? undefined : await openFrontDoor(services, producer);
-    if (door) {
-      stops.push(door.close);
+    const ingest = role === 'worker' ? undefined : await openIngest(services, producer);
+    if (ingest) {
+      stops.push(ingest.close);
       await recordUrl(services.db, services.publicUrl);
     }
     await options.onReady(services);
-    listener?.serve(routes(services, door, metrics));
-    await options.stopped;
+    listener?.serve(routes(services, ingest, metrics));
+    const id = watchInstallationId(services);
+    stops.push(id.stop);
+    if (!(await Promise.race([options.stopped.then(() => false), id.changed]))) return false;
+    // The workers stop first, because the jobs that they take are the original's.
+    await stopWorkers?.();
+    stopWorkers = undefined;
+    return true;
   } finally {
     await listener?.close();
     for (const stop of stops.reverse()) await withDeadline(stop(), 20 * SECOND).catch(() => {});
@@ -109,7 +117,8 @@ export async function runServer(config: Config, options: ServerOptions): Promise
   // The port comes first: it is the likeliest thing to be wrong, and the quickest to try.
   const listener = options.port === undefined ? undefined : await listen(options.host, options.port);
   try {
-    await withServices(config, (services) => serve(services, listener, options), { supervise: true });
+    const again = await withServices(config, (services) => serve(services, listener, options), { supervise: true });
+    if (again) await runServer(config, options);
   } finally {
     await listener?.close();
   }

@@ -1,20 +1,21 @@
 // The entry of a worker thread. Grouping and saving get a core of their own, and never delay a reply.
 import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
-import { startChore } from '../base/chore.ts';
-import { framesOf, messageOf, UserError } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { SECOND, withDeadline } from '../base/time.ts';
-import { Blobs } from '../blobs/blobs.ts';
-import { vacuumQueue } from '../db/batches.ts';
-import { Database } from '../db/database.ts';
-import { consume } from '../queue/consumer.ts';
+import { postProcessHandler } from '../features/events/index.ts';
+import { loadItemKinds } from '../features/feature.ts';
+import { framesOf, messageOf, UserError } from '../platform/base/errors.ts';
+import { SECOND, withDeadline } from '../platform/base/time.ts';
+import { Blobs } from '../platform/blobs/blobs.ts';
+import { startChore } from '../platform/chore.ts';
+import { Database } from '../platform/db/database.ts';
+import { log } from '../platform/log.ts';
+import { startHandler } from '../platform/outbox/index.ts';
+import { consume } from '../platform/queue/consumer.ts';
+import { vacuumQueue } from '../platform/queue/saved-batches.ts';
 import { Intake } from '../worker/intake.ts';
-import { postProcessNext } from '../worker/post-process.ts';
-import { loadExtensions } from './extensions.ts';
+import type { ThreadMessage, ThreadSetup } from '../worker/workers.ts';
+import { loadFeatures } from './features.ts';
 import { digest } from './pipeline.ts';
-import { startWorkerChores } from './worker-chores.ts';
-import type { ThreadMessage, ThreadSetup } from './workers.ts';
 
 const VACUUM_AFTER_BYTES = 1024 * 1024;
 
@@ -30,13 +31,14 @@ async function work(
       log.warn({ frames: framesOf(error) }, 'A stray error in the worker was skipped'),
     );
   }
-  const extensions = await loadExtensions(config);
+  const features = await loadFeatures();
+  const extensions = (await Promise.all(features.map((feature) => feature.extensions?.(config) ?? []))).flat();
+  const kinds = await loadItemKinds();
   const db = new Database(location.databaseUrl);
   const storage = { config, db, blobs: new Blobs(db, config) };
 
-  const postProcessing = startChore('post-process events', SECOND, async () =>
-    (await postProcessNext(extensions, storage)) ? 0 : undefined,
-  );
+  const postProcessing = startHandler(postProcessHandler(extensions), storage);
+  const handlers = withChores ? features.flatMap((feature) => feature.outbox ?? []) : [];
   let sinceVacuum = 0;
   let wasBusy = false;
   const vacuuming = startChore('vacuum the queue', SECOND, async () => {
@@ -45,12 +47,12 @@ async function work(
     [sinceVacuum, wasBusy] = [0, busy];
     await vacuumQueue(db, { shorten: !busy });
   });
-  const chores = [postProcessing, vacuuming, ...(withChores ? startWorkerChores(storage) : [])];
+  const chores = [postProcessing, vacuuming, ...handlers.map((handler) => startHandler(handler, storage))];
 
-  const intake = new Intake(storage, async (projectId, arrivals) => {
+  const intake = new Intake(storage, async (projectId, batches) => {
     const started = performance.now();
-    if (await digest(projectId, arrivals, extensions, storage)) postProcessing.wake();
-    for (const { size } of arrivals) sinceVacuum += size;
+    if (await digest(projectId, batches, { kinds, extensions }, storage)) postProcessing.wake();
+    for (const { size } of batches) sinceVacuum += size;
     tell({ savedInMs: performance.now() - started });
   });
   const stopConsuming = await consume(location, (batch) => intake.take(batch));

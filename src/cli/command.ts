@@ -1,13 +1,26 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { withServices } from '../app/open.ts';
-import { missingSettings, type Setting } from '../app/server-settings.ts';
-import { UserError } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import type { Services } from '../services.ts';
-import { type Config, readConfig } from '../settings/environment.ts';
-import { parseWholeNumber, reading } from '../settings/values.ts';
+import { parseWholeNumber, reading } from '../platform/base/values.ts';
+import { type Config, readConfig } from '../platform/config.ts';
+import { log } from '../platform/log.ts';
+import { withServices } from '../platform/open.ts';
+import { COMMAND_LINE } from '../platform/operations/caller.ts';
+import type { Runner } from '../platform/operations/operation.ts';
+import { runnerFor } from '../platform/operations/operation.ts';
+import type { ServerSetting } from '../platform/server-settings.ts';
+import { requireSettings } from '../platform/server-settings.ts';
+import type { Services } from '../platform/services.ts';
 import { remark } from './output.ts';
+
+export interface CommandModule {
+  register(program: Command): void;
+  /** What to add to a `UserError` of each topic, such as the command that lists what there is. */
+  advice?: Record<string, string>;
+}
+
+/** Another feature's command, for adding a subcommand to it. That feature is not loaded if a different command runs. */
+export const commandNamed = (program: Command, name: string): Command =>
+  program.commands.find((each) => each.name() === name) ?? program.command(name);
 
 /** Adds a command. Each has at least one example, given without the leading `errata`. */
 export function define(
@@ -43,37 +56,39 @@ export function commandConfig(): Config {
   return config;
 }
 
-type Work = (services: Services) => Promise<void>;
+/** What a command works with. It reaches the installation through operations alone. */
+export interface Session extends Pick<Services, 'config' | 'publicUrl'> {
+  run: Runner;
+}
+
+type Work = (session: Session) => Promise<void>;
+
+const sessionOn = (services: Services): Session => ({
+  config: services.config,
+  publicUrl: services.publicUrl,
+  run: runnerFor(services, COMMAND_LINE),
+});
 
 /** Runs a command's work on the installation that is there, whether or not a server is running. */
-export const run = (work: Work): Promise<void> => withServices(commandConfig(), work);
+export const connect = (work: Work): Promise<void> =>
+  withServices(commandConfig(), (services) => work(sessionOn(services)));
 
 export function onInstall(place: string): void {
   remark(`Made a new installation in ${place}. To reach another, set ERRATA_DATA_DIR or DATABASE_URL.`);
 }
 
 /** For a command that sets something up, which people may do before the first start. */
-export const runOrInstall = (work: Work): Promise<void> => withServices(commandConfig(), work, { onInstall });
+export const connectOrInstall = (work: Work): Promise<void> =>
+  withServices(commandConfig(), (services) => work(sessionOn(services)), { onInstall });
 
-/** Refuses to go on without those of the settings that the server has. */
-export async function requireSettings(services: Services, ...needed: Setting[]): Promise<void> {
-  const missing = [...(await missingSettings(services))].filter(([setting]) => needed.includes(setting));
-  if (missing.length === 0) return;
-  const causes = missing.map(([setting, what]) => `${what}, but ${setting} is not set`);
-  throw new UserError(`The server keeps ${causes.join(', and ')}. Run this with the server's settings`);
-}
-
-/** For a command that looks at the spool, the queue and the blobs, and so must have the server's. */
-export function runAsServer(work: Work, needed: Setting[] = ['REDIS_URL', 'ERRATA_BLOB_URL']): Promise<void> {
-  return run(async (services) => {
+/** For a command that looks at the spool, the queue or the blobs, and so must have the server's settings. */
+export function connectAsServer(work: Work, needed: ServerSetting[] = ['REDIS_URL', 'ERRATA_BLOB_URL']): Promise<void> {
+  return withServices(commandConfig(), async (services) => {
     await requireSettings(services, ...needed);
     const { dataDir } = services.config;
     if (!existsSync(dataDir)) {
       remark(`There is no ${dataDir}, so this leaves out the server's spool and other files. Set ERRATA_DATA_DIR.`);
     }
-    await work(services);
+    await work(sessionOn(services));
   });
 }
-
-/** The name under which a command's changes appear in an issue's activity. */
-export const ACTOR = 'command line';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { UserError } from '../base/errors.ts';
+import { UserError } from '../platform/base/errors.ts';
 
 /** Asks a person at a terminal, and throws unless they agree. A script is not asked. */
 export async function confirm(question: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { stringifyJson } from '../protocol/json.ts';
+import { stringifyJson } from '../core/protocol/json.ts';
 
 /** Control characters, and those that reorder text. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;

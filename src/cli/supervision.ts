@@ -1,5 +1,5 @@
-import { UserError } from '../base/errors.ts';
-import type { Supervision } from '../maintenance/lock.ts';
+import { UserError } from '../platform/base/errors.ts';
+import type { Supervision } from '../platform/maintenance.ts';
 import { remark } from './output.ts';
 
 /** For long commands: progress goes to standard error, and Ctrl-C stops them in good order. */

@@ -1,15 +1,26 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { type Chore, startChore } from '../base/chore.ts';
-import { withDeadline } from '../base/time.ts';
-import type { Db } from '../db/database.ts';
-import { listKeys, type ProjectKey } from '../db/keys.ts';
-import { listProjects, type Project } from '../db/projects.ts';
-import { unavailable } from '../protocol/refusal.ts';
-import { parseRateLimit, type RateLimit } from '../settings/values.ts';
+import type { Project } from '../core/project.ts';
+import { unavailable } from '../platform/base/http-error.ts';
+import { withDeadline } from '../platform/base/time.ts';
+import { parseRateLimit, type RateLimit } from '../platform/base/values.ts';
+import { type Chore, startChore } from '../platform/chore.ts';
+
+interface Key {
+  project_id: number;
+  key: string;
+  secret: string;
+  active: boolean;
+  rate_limit: string | null;
+}
+
+export interface KeySource {
+  keys(): Promise<Key[]>;
+  projects(): Promise<Project[]>;
+}
 
 export interface KeyEntry {
-  key: ProjectKey;
+  key: Key;
   keyLimit: RateLimit | undefined;
   project: Project;
 }
@@ -26,11 +37,11 @@ export class Directory {
   readonly #unknown = new LRUCache<string, true>({ max: 10_000, ttl: REFRESH_MS });
   #nextLoad: Promise<void> | undefined;
   #lastLoadAt = Number.NEGATIVE_INFINITY;
-  /** When the load began whose result is in use. One that hung may end after a later one. */
+  /** When the load in use began. A load that hung can finish after a later one, and must not replace it. */
   #loadedAt = 0;
   #refresher: Chore | undefined;
 
-  constructor(private readonly db: Db) {}
+  constructor(private readonly source: KeySource) {}
 
   async start(): Promise<void> {
     await this.#reload();
@@ -63,8 +74,8 @@ export class Directory {
   }
 
   async #load(startedAt: number): Promise<void> {
-    const keys = await listKeys(this.db);
-    const projects = new Map((await listProjects(this.db)).map((project) => [project.id, project]));
+    const keys = await this.source.keys();
+    const projects = new Map((await this.source.projects()).map((project) => [project.id, project]));
     if (startedAt < this.#loadedAt) return;
     this.#loadedAt = startedAt;
     this.#entries = new Map();

@@ -1,11 +1,17 @@
 import { LRUCache } from 'lru-cache';
-import { MINUTE } from '../base/time.ts';
-import { Refusal } from '../protocol/refusal.ts';
-import type { Question, SharedCache } from './shared-cache.ts';
-import type { Submission } from './submission.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import { MINUTE } from '../platform/base/time.ts';
+import type { SharedCache, SharedCall } from './shared-cache.ts';
+import { eventsOf, type Submission } from './submission.ts';
+
+declare module 'ioredis' {
+  interface RedisCommander<Context> {
+    rememberIds(count: number, keys: string[]): Promise<[]>;
+  }
+}
 
 const REMEMBER_MS = 5 * MINUTE;
-/** Ids that fall out early are caught when they are saved. */
+/** A duplicate whose id no longer fits here is still caught when it is saved. */
 const MOST_IDS = 50_000;
 const REMEMBER_SCRIPT = `for _, key in ipairs(KEYS) do redis.call('SET', key, 1, 'PX', ${REMEMBER_MS}) end return {}`;
 
@@ -16,21 +22,20 @@ const REMEMBER_SCRIPT = `for _, key in ipairs(KEYS) do redis.call('SET', key, 1,
 export class Duplicates {
   readonly #queued = new LRUCache<string, true>({ max: MOST_IDS, ttl: REMEMBER_MS, ttlResolution: 1000 });
   readonly #inFlight = new Map<string, Promise<void>>();
-  readonly #seenElsewhere: Question<string, unknown> | undefined;
-  readonly #tellOthers: Question<string, unknown> | undefined;
+  readonly #seenElsewhere: SharedCall<string, unknown> | undefined;
+  readonly #tellOthers: SharedCall<string, unknown> | undefined;
 
   constructor(shared: SharedCache | undefined) {
     if (!shared) return;
+    shared.define('rememberIds', REMEMBER_SCRIPT);
     const names = (keys: string[]): string[] => keys.map((key) => `${shared.prefix}:seen:${key}`);
-    this.#seenElsewhere = shared.gathering((redis, keys) => redis.mget(names(keys)));
-    this.#tellOthers = shared.gathering(
-      (redis, keys) => redis.eval(REMEMBER_SCRIPT, keys.length, names(keys)) as Promise<[]>,
-    );
+    this.#seenElsewhere = shared.batched((redis, keys) => redis.mget(names(keys)));
+    this.#tellOthers = shared.batched((redis, keys) => redis.rememberIds(keys.length, names(keys)));
   }
 
   /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
   async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
-    const id = submission.events[0]?.id;
+    const id = eventsOf(submission.items)[0]?.id;
     // The ids of security reports are made up here.
     if (!id || submission.upload.endpoint === 'security') return queue();
     const key = `${submission.sender.project.id}:${id}`;
@@ -38,10 +43,9 @@ export class Duplicates {
 
     const attempt = async (): Promise<void> => {
       if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(key)))) {
-        submission.events = [];
-        submission.count('duplicate', 'event');
+        submission.drop(({ section }) => section === 'events', 'duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
-          submission.refusal = new Refusal(403, 'duplicate', `An event with the same ID already exists (${id})`);
+          submission.rejection = new HttpError(403, 'duplicate', `An event with the same ID already exists (${id})`);
         }
         return queue();
       }

@@ -1,17 +1,22 @@
+import { type Items, weigh } from '../platform/queue/batch.ts';
 import { storeFiles } from './files.ts';
-import type { FrontDoor } from './front-door.ts';
-import type { Submission } from './submission.ts';
+import type { Ingest } from './ingest.ts';
+import type { PendingItem, Submission } from './submission.ts';
 
-/** Resolves once the submission's events, reports and files are on disk, with the outcomes of its other items. */
-export async function enqueue(submission: Submission, door: FrontDoor): Promise<void> {
-  if (submission.size === 0) return;
-  const { events } = submission;
-  const { projectId, receivedAt } = submission.upload;
-  const bytes = events.reduce((sum, event) => sum + event.template.length + event.fills.length, 0);
-  door.producer.checkRoom(projectId);
-  door.disk?.check(projectId, bytes);
-  const attachments = submission.files.length > 0 ? await storeFiles(submission, door) : undefined;
-  const reports = submission.reports.map((report) => ({ ...report, receivedAt }));
-  await door.producer.submit(projectId, { events, reports, attachments, outcomes: submission.outcomes });
+/** Resolves once the submission's items and files are on disk, with the outcomes of those that were dropped. */
+export async function enqueue(submission: Submission, ingest: Ingest): Promise<void> {
+  if (submission.isEmpty) return;
+  const { projectId } = submission.upload;
+  const items: Items = { events: [] };
+  const add = ({ section, item }: PendingItem): void => {
+    items[section] ??= [];
+    items[section].push(item);
+  };
+  submission.items.forEach(add);
+  ingest.producer.checkCapacity(projectId);
+  ingest.disk?.check(projectId, weigh(items));
+  if (submission.files.length > 0) (await storeFiles(submission, ingest)).forEach(add);
+  items.outcomes = submission.outcomes;
+  await ingest.producer.submit(projectId, items);
   submission.markOutcomesWritten();
 }

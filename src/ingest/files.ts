@@ -1,12 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { messageOf } from '../base/errors.ts';
-import { warnSparingly } from '../base/log.ts';
-import { SECOND, withDeadline } from '../base/time.ts';
-import type { Items } from '../queue/batch.ts';
+import type { Attachment } from '../core/event/types.ts';
+import { messageOf } from '../platform/base/errors.ts';
+import { SECOND, withDeadline } from '../platform/base/time.ts';
+import { warnSparingly } from '../platform/log.ts';
 import type { Payload } from './contents.ts';
-import type { FrontDoor } from './front-door.ts';
+import type { Ingest } from './ingest.ts';
 import { paced } from './pacing.ts';
-import type { Submission } from './submission.ts';
+import type { PendingItem, Submission } from './submission.ts';
+
+export type QueuedFile = Attachment & { receivedAt: number };
 
 /** This much of a request's attachments travels in the batch. */
 const INLINE_BYTES = 128 * 1024;
@@ -31,7 +33,7 @@ async function join(projectId: number, { pieces, size }: Payload): Promise<{ con
 
 type Placement = { base64: string } | { blobKey: string } | { dropped: 'disk_full' | 'attachment_unavailable' };
 
-async function put({ blobs, disk }: FrontDoor, projectId: number, content: Buffer): Promise<Placement> {
+async function put({ blobs, disk }: Ingest, projectId: number, content: Buffer): Promise<Placement> {
   const name = `attachments/${projectId}/${randomUUID()}`;
   const fits = (place: 'store' | 'database'): boolean => disk?.admitsFile(projectId, content.length, place) ?? true;
   if (blobs.shared) {
@@ -49,25 +51,27 @@ function giveUp(error: unknown): Placement {
 }
 
 /** A file that cannot be stored is counted and left out, and never costs its event. */
-export async function storeFiles(submission: Submission, door: FrontDoor): Promise<Items['attachments']> {
+export async function storeFiles(submission: Submission, ingest: Ingest): Promise<PendingItem[]> {
   const { projectId, receivedAt } = submission.upload;
-  const attachments: Items['attachments'] = [];
-  let room = INLINE_BYTES;
-  // The event does not wait for a second failure.
+  const stored: PendingItem[] = [];
+  let inlineLeft = INLINE_BYTES;
+  // After one failure the other files are dropped too, so that the event does not wait again.
   let failure: Placement | undefined;
-  for (const file of [...submission.files]) {
-    const { eventId, name, contentType, size } = file;
+  for (const file of submission.files) {
+    const { section, category, eventId, name, contentType, size } = file;
     const { content, sha1 } = await join(projectId, file);
-    const inline = size <= room;
-    if (inline) room -= size;
+    const inline = size <= inlineLeft;
+    if (inline) inlineLeft -= size;
     const place: Placement = inline
       ? { base64: content.toString('base64') }
-      : (failure ?? (await withDeadline(put(door, projectId, content), putDeadlineMs(size)).catch(giveUp)));
+      : (failure ?? (await withDeadline(put(ingest, projectId, content), putDeadlineMs(size)).catch(giveUp)));
     if ('dropped' in place) {
       failure = place;
-      submission.files = submission.files.filter((other) => other !== file);
-      submission.count('rate_limited', place.dropped);
-    } else attachments.push({ eventId, name, contentType, ...place, size, sha1, receivedAt });
+      submission.drop((other) => other === file, 'rate_limited', place.dropped);
+    } else {
+      const item: QueuedFile = { eventId, name, contentType, ...place, size, sha1, receivedAt };
+      stored.push({ section, category, item });
+    }
   }
-  return attachments;
+  return stored;
 }

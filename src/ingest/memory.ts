@@ -21,7 +21,7 @@ class Pool {
   }
 }
 
-/** Attachments have a pool of their own, so that they never take the room of events. */
+/** Attachments have a pool of their own, so that they never use up the memory for events. */
 const POOLS = { json: new Pool(160 * MIB), files: new Pool(224 * MIB) };
 
 /** What one request holds of a pool. */
@@ -34,7 +34,7 @@ export class Reservation {
     this.#pool = POOLS[pool];
   }
 
-  /** Makes room for a piece, unless the project's share is used up. */
+  /** Reserves memory for a piece, unless the project's share is used up. */
   take(projectId: number, length: number): boolean {
     // A tunnelled request learns its project on the way.
     if (projectId !== this.#projectId) {

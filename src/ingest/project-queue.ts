@@ -1,4 +1,4 @@
-import { getOrAdd } from '../base/collections.ts';
+import { getOrAdd } from '../platform/base/collections.ts';
 
 /** A queue that serves projects in turn, and each project's entries in order. */
 export class ProjectQueue<T> {

@@ -1,14 +1,30 @@
 import { LRUCache } from 'lru-cache';
-import { getOrAdd } from '../base/collections.ts';
-import { Refusal } from '../protocol/refusal.ts';
-import type { RateLimit } from '../settings/values.ts';
+import type { DataCategory } from '../core/event/outcomes.ts';
+import { getOrAdd, groupBy } from '../platform/base/collections.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import type { RateLimit } from '../platform/base/values.ts';
 import type { KeyEntry } from './directory.ts';
-import type { Question, SharedCache } from './shared-cache.ts';
+import type { SharedCache, SharedCall } from './shared-cache.ts';
 import type { Submission } from './submission.ts';
+
+declare module 'ioredis' {
+  interface RedisCommander<Context> {
+    takeQuota(
+      count: number,
+      keys: string[],
+      values: number[],
+    ): Promise<[admitted: number, index: number, waitMs: number]>;
+  }
+}
+
+/** These categories share the quota of errors. Any other has a quota of its own, of the same size. */
+const WITH_ERRORS = ['default', 'error', 'security', 'attachment', 'feedback'];
+const quotaCategory = ({ category }: { category: DataCategory }): DataCategory =>
+  WITH_ERRORS.includes(category) ? 'error' : category;
 
 interface Quota extends RateLimit {
   scope: 'project' | 'key';
-  /** Holds the limit, so that a changed limit starts afresh. */
+  /** The counter's name includes the limit, so that a changed limit starts afresh. */
   counter: string;
 }
 
@@ -36,61 +52,73 @@ end
 local wait = redis.call('PTTL', KEYS[tightest])
 return {admitted, tightest - 1, wait > 0 and wait or tonumber(ARGV[2 * tightest])}`;
 
-function sharedCounters(shared: SharedCache, quotas: Quota[]): Question<number, Verdict> {
+function sharedCounters(shared: SharedCache, quotas: Quota[]): SharedCall<number, Verdict> {
   const keys = quotas.map((quota) => `${shared.prefix}:rate:${quota.counter}`);
   const limits = quotas.flatMap((quota) => [quota.count, quota.windowMs]);
-  return shared.gathering(async (redis, quantities) => {
-    const reply = await redis.eval(TAKE_SCRIPT, keys.length, ...keys, ...limits, ...quantities);
-    const [admitted, ...refused] = reply as [number, number, number];
-    return quantities.map((_, at): Verdict => (at < admitted ? [] : refused));
+  return shared.batched(async (redis, quantities) => {
+    const [admitted, ...exceeded] = await redis.takeQuota(keys.length, keys, [...limits, ...quantities]);
+    return quantities.map((_, at): Verdict => (at < admitted ? [] : exceeded));
   });
 }
 
-function quotasOf({ project, key, keyLimit }: KeyEntry): Quota[] {
+function quotasOf({ project, key, keyLimit }: KeyEntry, category: DataCategory): Quota[] {
   const quota = (scope: Quota['scope'], owner: string | number, limit: RateLimit | undefined): Quota[] =>
-    limit ? [{ ...limit, scope, counter: `${scope}:${owner}:${limit.count}:${limit.windowMs}` }] : [];
+    limit ? [{ ...limit, scope, counter: `${scope}:${owner}:${category}:${limit.count}:${limit.windowMs}` }] : [];
   return [...quota('project', project.id, project.settings['rate-limit']), ...quota('key', key.key, keyLimit)];
 }
 
 interface SenderLimits {
   quotas: Quota[];
-  takeShared: Question<number, Verdict> | undefined;
+  takeShared: SharedCall<number, Verdict> | undefined;
 }
 
-function limitsOf(sender: KeyEntry, shared: SharedCache | undefined): SenderLimits {
-  const quotas = quotasOf(sender);
+function limitsOf(sender: KeyEntry, category: DataCategory, shared: SharedCache | undefined): SenderLimits {
+  const quotas = quotasOf(sender, category);
   return { quotas, takeShared: shared && quotas.length > 0 ? sharedCounters(shared, quotas) : undefined };
 }
 
 /** Counts at acceptance, in windows that open with their first event. */
 export class RateLimits {
   readonly #windows = new LRUCache<string, { used: number; endsAt: number }>({ max: 20_000 });
-  readonly #limits = new WeakMap<KeyEntry, SenderLimits>();
+  readonly #limits = new WeakMap<KeyEntry, Map<DataCategory, SenderLimits>>();
 
-  constructor(private readonly shared: SharedCache | undefined) {}
+  constructor(private readonly shared: SharedCache | undefined) {
+    shared?.define('takeQuota', TAKE_SCRIPT);
+  }
 
-  /** Throws a 429 if the project or the key is over its limit. */
+  /** Drops the items whose quota is used up. The reply is 429 if they count as errors, or if no item remains. */
   async enforce(submission: Submission): Promise<void> {
-    if (submission.size === 0) return;
     const { sender } = submission;
-    const { quotas, takeShared } = getOrAdd(this.#limits, sender, () => limitsOf(sender, this.shared));
-    const quantity = submission.events.length || 1;
+    if (!sender.keyLimit && !sender.project.settings['rate-limit']) return;
+    for (const [category, items] of groupBy([...submission.items, ...submission.files], quotaCategory)) {
+      const quantity = items.filter((item) => item.category === category).length || 1;
+      const rejection = await this.#take(sender, category, quantity);
+      if (!rejection) continue;
+      submission.drop((item) => quotaCategory(item) === category, 'rate_limited', rejection.reason);
+      if (category === 'error' || submission.isEmpty) submission.rejection = rejection;
+    }
+  }
 
+  /** Returns a 429 if the project or the key is over its limit. */
+  async #take(sender: KeyEntry, category: DataCategory, quantity: number): Promise<HttpError | undefined> {
+    const limits = getOrAdd(this.#limits, sender, () => new Map<DataCategory, SenderLimits>());
+    const { quotas, takeShared } = getOrAdd(limits, category, () => limitsOf(sender, category, this.shared));
     let verdict = this.#takeLocally(quotas, quantity);
     if (takeShared && verdict.length === 0) verdict = (await takeShared(quantity)) ?? verdict;
     const [index = -1, waitMs = 0] = verdict;
     const quota = quotas[index];
-    if (!quota) return;
+    if (!quota) return undefined;
     // What the other nodes used up is remembered here, so that a flood stops at the process.
     this.#windows.set(quota.counter, { used: quota.count, endsAt: Date.now() + waitMs });
     const seconds = String(Math.ceil(waitMs / 1000));
-    throw new Refusal(
+    const categories = category === 'error' ? WITH_ERRORS.join(';') : category;
+    return new HttpError(
       429,
       quota.scope,
       `The ${quota.scope} is over its rate limit of ${quota.count}/${quota.windowMs / 1000}s`,
       {
         'Retry-After': seconds,
-        'X-Sentry-Rate-Limits': `${seconds}:default;error;security;attachment;feedback:${quota.scope}:rate_limit`,
+        'X-Sentry-Rate-Limits': `${seconds}:${categories}:${quota.scope}:rate_limit`,
       },
     );
   }

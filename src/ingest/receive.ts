@@ -1,14 +1,14 @@
 import { timingSafeEqual } from 'node:crypto';
-import { type Credentials, parseDsn, readCredentials } from '../protocol/auth.ts';
-import { checkOrigin } from '../protocol/origins.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { type Credentials, parseDsn, readCredentials } from '../core/protocol/auth.ts';
+import { checkOrigin } from '../core/protocol/origins.ts';
+import { HttpError } from '../platform/base/http-error.ts';
 import { type Contents, readWholeBody } from './contents.ts';
-import type { Directory } from './directory.ts';
 import { readEnvelope } from './envelope.ts';
+import type { Ingest } from './ingest.ts';
 import type { Submission } from './submission.ts';
 import type { Upload } from './upload.ts';
 
-const unauthorized = (reason: string, message: string): Refusal => new Refusal(401, reason, message);
+const unauthorized = (reason: string, message: string): HttpError => new HttpError(401, reason, message);
 
 function sameSecret(given: string, actual: string): boolean {
   const [a, b] = [Buffer.from(given.toLowerCase()), Buffer.from(actual)];
@@ -30,7 +30,7 @@ function credentialsOf({ request, query }: Upload): Credentials | undefined {
 }
 
 /** Checks the key and origin, and reads the body into items that are still bytes. */
-export async function receive(submission: Submission, directory: Directory): Promise<Contents> {
+export async function receive(submission: Submission, { directory, kinds }: Ingest): Promise<Contents> {
   const { upload } = submission;
   const { endpoint, request } = upload;
 
@@ -49,16 +49,16 @@ export async function receive(submission: Submission, directory: Directory): Pro
 
   const sent = credentialsOf(upload);
   // A tunnel passes on nothing but the body, so there the key is in the envelope's header.
-  if (!sent && endpoint === 'envelope') return readEnvelope(upload, (dsn = '') => identify(parseDsn(dsn)));
+  if (!sent && endpoint === 'envelope') return readEnvelope(upload, kinds, (dsn = '') => identify(parseDsn(dsn)));
   await identify(sent, upload.projectRef);
-  if (endpoint === 'envelope') return readEnvelope(upload);
+  if (endpoint === 'envelope') return readEnvelope(upload, kinds);
   return request.method === 'GET' ? dataInQuery(upload) : readWholeBody(upload);
 }
 
 function dataInQuery({ query }: Upload): Contents {
   const data = query.get('sentry_data')?.trim();
-  if (!data) throw new Refusal(400, 'empty_body', 'A GET request needs the event in sentry_data');
+  if (!data) throw new HttpError(400, 'empty_body', 'A GET request needs the event in sentry_data');
   // An unescaped plus sign of base64 reads as a space.
   const bytes = Buffer.from(data.startsWith('{') ? data : data.replaceAll(' ', '+'));
-  return { items: [{ type: 'store', pieces: [bytes], size: bytes.length }], files: [] };
+  return { items: [{ type: 'event', pieces: [bytes], size: bytes.length }], files: [] };
 }

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import { framesOf } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { framesOf } from '../platform/base/errors.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import { log } from '../platform/log.ts';
 import type { Submission } from './submission.ts';
 
 /** On every reply: without them a browser SDK sees an error as a network fault. */
@@ -31,7 +31,7 @@ export function sendPreflight(response: ServerResponse): void {
   sendJson(response, 200, {}, Object.entries(headers).flat());
 }
 
-export function sendAccepted(response: ServerResponse, { upload, eventId, reports }: Submission): void {
+export function sendAccepted(response: ServerResponse, { upload, eventId, reply }: Submission): void {
   if (upload.request.method === 'GET') {
     response.writeHead(200, {
       ...CORS,
@@ -40,23 +40,20 @@ export function sendAccepted(response: ServerResponse, { upload, eventId, report
       'X-Sentry-ID': eventId,
     });
     response.end(PIXEL);
-  } else if (upload.endpoint === 'user-feedback') {
-    const [{ id, name, email, comments } = {}] = reports;
-    sendJson(response, 200, { id, eventID: eventId, name, email, comments, dateCreated: new Date(upload.receivedAt) });
   } else {
-    sendJson(response, 200, { id: eventId });
+    sendJson(response, 200, reply ?? { id: eventId });
   }
 }
 
-/** Any other error is logged, and answered with 500. */
-export function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
+/** An error that is no `HttpError` is logged, and becomes a 500. */
+export function asHttpError(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
   log.error({ frames: framesOf(error) }, 'A request failed through a fault in Errata');
-  return new Refusal(500, 'fault', 'Internal error');
+  return new HttpError(500, 'fault', 'Internal error');
 }
 
 export function sendError(response: ServerResponse, error: unknown): void {
-  const { status, message, headers } = asRefusal(error);
+  const { status, message, headers } = asHttpError(error);
   const header = message.replace(/[^ -~]/g, '?');
   sendJson(response, status, { error: message, detail: message }, [
     ...Object.entries(headers).flat(),

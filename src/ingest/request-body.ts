@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { PassThrough, type Readable } from 'node:stream';
-import { joinPieces } from '../protocol/body.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { joinPieces } from '../core/protocol/body.ts';
+import { HttpError } from '../platform/base/http-error.ts';
 
 /** A client that sends nothing for this long in mid-request is cut off. */
 export const STALL_MS = 10_000;
@@ -22,11 +22,11 @@ export function receiveBody(request: IncomingMessage): Promise<RequestBody> {
     let size = 0;
     let stream: PassThrough | undefined;
 
-    const fail = (refusal: Refusal): void => {
-      reject(refusal);
-      stream?.destroy(refusal);
+    const fail = (error: HttpError): void => {
+      reject(error);
+      stream?.destroy(error);
     };
-    const cutOff = (): void => fail(new Refusal(400, 'cut_off', 'The connection closed before the body ended'));
+    const cutOff = (): void => fail(new HttpError(400, 'cut_off', 'The connection closed before the body ended'));
     const finish = (): void => resolve({ start: joinPieces(chunks) });
     const take = (chunk: Buffer): void => {
       size += chunk.length;
@@ -46,7 +46,7 @@ export function receiveBody(request: IncomingMessage): Promise<RequestBody> {
       .on('error', cutOff)
       .on('timeout', () => {
         if (request.isPaused()) return;
-        fail(new Refusal(408, 'stalled', `No data came for ${STALL_MS / 1000} seconds`, { Connection: 'close' }));
+        fail(new HttpError(408, 'stalled', `No data came for ${STALL_MS / 1000} seconds`, { Connection: 'close' }));
       });
   });
 }

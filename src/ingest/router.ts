@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import ipaddr from 'ipaddr.js';
 import proxyAddress from 'proxy-addr';
-import { Refusal } from '../protocol/refusal.ts';
+import { HttpError } from '../platform/base/http-error.ts';
 import { sendAccepted, sendError, sendPreflight } from './replies.ts';
 import type { Submission } from './submission.ts';
 import { type Endpoint, Upload } from './upload.ts';
@@ -47,7 +47,7 @@ export function ingestRouter(
   async function answer(upload: Upload, response: ServerResponse): Promise<void> {
     try {
       const submission = await accept(upload);
-      if (submission.refusal) sendError(response, submission.refusal);
+      if (submission.rejection) sendError(response, submission.rejection);
       else sendAccepted(response, submission);
     } catch (error) {
       sendError(response, error);
@@ -67,7 +67,7 @@ export function ingestRouter(
       const query = mark < 0 ? NO_QUERY : new URLSearchParams(url.slice(mark));
       answer(new Upload(endpoint, projectRef, request, query, clientAddress(request)), response);
     } else {
-      sendError(response, new Refusal(405, 'method', 'Send events with POST', { Allow: 'POST, OPTIONS' }));
+      sendError(response, new HttpError(405, 'method', 'Send events with POST', { Allow: 'POST, OPTIONS' }));
     }
     return true;
   };

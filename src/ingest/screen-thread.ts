@@ -1,5 +1,9 @@
-// The entry of the thread that screens large bodies.
-import { parentPort } from 'node:worker_threads';
-import { screenItems, type Unscreened } from './items.ts';
+// The entry of the thread that screens large bodies. It imports the item kinds, and nothing else of the features.
+import { parentPort, workerData } from 'node:worker_threads';
+import { byType } from './item-kind.ts';
+import { type ScreenRequest, screenItems } from './screening.ts';
 
-parentPort?.on('message', (request: Unscreened) => parentPort?.postMessage(screenItems(request)));
+const modules: string[] = workerData;
+const kinds = byType(await Promise.all(modules.map(async (url) => (await import(url)).default)));
+
+parentPort?.on('message', (request: ScreenRequest) => parentPort?.postMessage(screenItems(request, kinds)));

@@ -1,12 +1,12 @@
-import { getOrAdd } from '../base/collections.ts';
-import { createFilter } from '../event/filters.ts';
-import { packEvent } from '../event/pack.ts';
-import { createReportScrubber, createScrubber, type ScrubOptions } from '../event/scrub.ts';
-import { MAX_VALUES, trimData } from '../event/trim.ts';
-import type { SentryEvent, UserReport } from '../event/types.ts';
-import { markInApp } from '../grouping/in-app.ts';
-import type { QueuedEvent } from '../queue/batch.ts';
-import type { ProjectSettings } from '../settings/project.ts';
+import { createFilter } from '../core/event/filters.ts';
+import { packEvent } from '../core/event/pack.ts';
+import { createReportScrubber, createScrubber, type ScrubOptions } from '../core/event/scrub.ts';
+import { MAX_VALUES, trimData } from '../core/event/trim.ts';
+import type { SentryEvent, UserReport } from '../core/event/types.ts';
+import { markInApp } from '../core/grouping/in-app.ts';
+import type { ProjectSettings } from '../core/settings/project.ts';
+import { getOrAdd } from '../platform/base/collections.ts';
+import type { QueuedEvent } from '../platform/queue/batch.ts';
 
 const filters = new WeakMap<ProjectSettings, ReturnType<typeof createFilter>>();
 const scrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createScrubber>>();
@@ -43,17 +43,22 @@ export function scrubReport(settings: ProjectSettings, report: UserReport): User
   return report;
 }
 
+/** Masks the secrets in free text, by the rules for a report's comments. */
+export const scrubText = (settings: ProjectSettings, comments: string): string =>
+  scrubReport(settings, { id: '', comments }).comments;
+
 /** Masks the event's secrets and marks the project's own frames, in place. */
 export function scrubEvent(settings: ProjectSettings, event: SentryEvent): void {
   getOrAdd(scrubbers, settings, () => createScrubber(scrubOptions(settings)))(event);
   markInApp(event, { include: settings['in-app-include'], exclude: settings['in-app-exclude'] });
 }
 
-/** The only way from an event to something that can be written. */
+/** This is the only way to get an event that can be queued, so none is written unscrubbed. */
 export function scrubAndPack(settings: ProjectSettings, event: SentryEvent, receivedAt: number): QueuedEvent {
   scrubEvent(settings, event);
   let packed = packEvent(event);
-  // Trimming comes after scrubbing, so that no cut hides a key. A value takes two bytes, so most events need no look.
+  // Trimming comes after scrubbing, so that no cut hides a key. A value takes at least two bytes, so a small event
+  // cannot have too many.
   if (packed.template.length + packed.fills.length > 2 * MAX_VALUES && trimData(event)) packed = packEvent(event);
   return { id: event.event_id, receivedAt, template: packed.template, fills: packed.fills };
 }

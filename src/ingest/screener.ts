@@ -1,9 +1,12 @@
-import { decodeStorePayload } from '../protocol/body.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { decodeStorePayload } from '../core/protocol/body.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import { threadEntry } from '../platform/package.ts';
 import type { Contents } from './contents.ts';
-import { bytesOf, type Screened, screenItems, type Unscreened } from './items.ts';
+import type { KindsByType } from './item-kind.ts';
 import { paced } from './pacing.ts';
-import type { Submission } from './submission.ts';
+import { scrubText } from './screen.ts';
+import { bytesOf, type ScreenRequest, type ScreenResult, screenItems } from './screening.ts';
+import { eventsOf, type Submission } from './submission.ts';
 import { asBuffer, Thread } from './thread.ts';
 
 /** JSON up to this size takes the main thread some tens of milliseconds at worst, and most of it far less than one. */
@@ -11,59 +14,75 @@ const INLINE_BYTES = 64 * 1024;
 /** Every twenty bytes of a security request can be an event. */
 const INLINE_SECURITY_BYTES = 4 * 1024;
 
-const thread = new Thread<Unscreened, Screened>(new URL('./screen-thread.js', import.meta.url));
-
-/** Undefined if the request is too large for the main thread. */
-function screenInline(request: Unscreened): Screened | undefined {
-  const { endpoint, items } = request;
-  const size = items.reduce((sum, item) => sum + item.size, 0);
-  if (size > (endpoint === 'security' ? INLINE_SECURITY_BYTES : INLINE_BYTES)) return undefined;
-  if (endpoint !== 'store' || !items[0]) return screenItems(request);
-  const json = decodeStorePayload(bytesOf(items[0]), INLINE_BYTES);
-  return json && screenItems({ ...request, items: [{ ...items[0], pieces: [json] }], unwrapped: true });
-}
-
-async function screenOnThread(projectId: number, request: Unscreened): Promise<Screened> {
-  await thread.acquire(projectId);
-  const result = await thread.ask(request).finally(() => thread.release());
-  for (const event of result.events) [event.template, event.fills] = [asBuffer(event.template), asBuffer(event.fills)];
-  return result;
-}
-
-function addFiles(submission: Submission, { files }: Contents, { eventId, refusal, filesOutcome }: Screened): void {
+function addFiles(
+  submission: Submission,
+  { files }: Contents,
+  { eventId, rejection, filesOutcome }: ScreenResult,
+): void {
   for (const file of files) {
-    if (filesOutcome) submission.count(...filesOutcome);
-    else if (file.dropped === 'too_large') submission.count('invalid', 'attachment_too_large');
-    else if (file.dropped) submission.count('rate_limited', 'attachment_overloaded');
-    else if (!eventId || refusal) submission.count('invalid', 'attachment_without_event');
-    else submission.files.push({ ...file, eventId });
+    const { type, category, dropped } = file;
+    if (filesOutcome) submission.count(category, ...filesOutcome);
+    else if (dropped)
+      submission.count(category, dropped === 'overloaded' ? 'rate_limited' : 'invalid', `${type}_${dropped}`);
+    else if (!eventId || rejection) submission.count(category, 'invalid', `${type}_without_event`);
+    else submission.files.push({ ...file, eventId, name: scrubText(submission.sender.project.settings, file.name) });
   }
 }
 
-/** Fills the submission with the items of `contents` that can be written, and counts the others. */
-export async function screen(submission: Submission, contents: Contents): Promise<void> {
-  const { endpoint, projectId, receivedAt, clientIp, query, request: http } = submission.upload;
-  const request: Unscreened = {
-    endpoint,
-    items: contents.items,
-    settings: submission.sender.project.settings,
-    receivedAt,
-    clientIp,
-    client: endpoint === 'security' ? undefined : submission.client,
-    eventId: contents.eventId,
-    sentAt: contents.sentAt,
-    release: query.get('sentry_release') ?? undefined,
-    environment: query.get('sentry_environment') ?? undefined,
-    userAgent: http.headers['user-agent'],
-  };
-  const result = (await paced(projectId, () => screenInline(request))) ?? (await screenOnThread(projectId, request));
-  contents.items = [];
+/** Has each item parsed by its kind: on the main thread or, if the request is large, on another. */
+export class Screener {
+  readonly #thread: Thread<ScreenRequest, ScreenResult>;
 
-  const { refusal } = result;
-  submission.events = result.events;
-  submission.reports = result.reports;
-  submission.eventId = result.eventId;
-  submission.refusal = refusal && new Refusal(refusal.status, refusal.reason, refusal.message);
-  for (const outcome of result.outcomes) submission.count(...outcome);
-  addFiles(submission, contents, result);
+  constructor(private readonly kinds: KindsByType) {
+    const modules = [...kinds.values()].filter((kind) => kind.parse).map((kind) => kind.module);
+    this.#thread = new Thread(threadEntry('ingest/screen-thread'), modules);
+  }
+
+  /** Fills the submission with the items of `contents` that can be written, and counts the others. */
+  async screen(submission: Submission, contents: Contents): Promise<void> {
+    const { endpoint, projectId, receivedAt, clientIp, query, request: http } = submission.upload;
+    const request: ScreenRequest = {
+      endpoint,
+      items: contents.items,
+      settings: submission.sender.project.settings,
+      receivedAt,
+      clientIp,
+      client: endpoint === 'security' ? undefined : submission.client,
+      eventId: contents.eventId,
+      sentAt: contents.sentAt,
+      release: query.get('sentry_release') ?? undefined,
+      environment: query.get('sentry_environment') ?? undefined,
+      userAgent: http.headers['user-agent'],
+    };
+    const result = (await paced(projectId, () => this.#inline(request))) ?? (await this.#onThread(projectId, request));
+    contents.items = [];
+
+    const { rejection } = result;
+    submission.items = result.items;
+    submission.eventId = result.eventId;
+    submission.reply = result.reply;
+    submission.rejection = rejection && new HttpError(rejection.status, rejection.reason, rejection.message);
+    for (const outcome of result.outcomes) submission.count(...outcome);
+    addFiles(submission, contents, result);
+  }
+
+  /** Returns undefined if the request is too large for the main thread. */
+  #inline(request: ScreenRequest): ScreenResult | undefined {
+    const { endpoint, items } = request;
+    const size = items.reduce((sum, item) => sum + item.size, 0);
+    if (size > (endpoint === 'security' ? INLINE_SECURITY_BYTES : INLINE_BYTES)) return undefined;
+    if (endpoint !== 'store' || !items[0]) return screenItems(request, this.kinds);
+    const json = decodeStorePayload(bytesOf(items[0]), INLINE_BYTES);
+    return json && screenItems({ ...request, items: [{ ...items[0], pieces: [json] }], unwrapped: true }, this.kinds);
+  }
+
+  async #onThread(projectId: number, request: ScreenRequest): Promise<ScreenResult> {
+    await this.#thread.acquire(projectId);
+    const result = await this.#thread.ask(request).finally(() => this.#thread.release());
+    for (const event of eventsOf(result.items)) {
+      event.template = asBuffer(event.template);
+      event.fills = asBuffer(event.fills);
+    }
+    return result;
+  }
 }

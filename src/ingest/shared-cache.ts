@@ -1,15 +1,15 @@
-import type { Redis } from 'ioredis';
-import { connectRedis, FAIL_FAST, firstAttempt } from '../queue/redis.ts';
+import type { Redis, RedisCommander } from 'ioredis';
+import { CircuitBreaker } from '../platform/base/circuit-breaker.ts';
+import { connectRedis, FAIL_FAST, firstAttempt } from '../platform/queue/redis.ts';
 
 const COMMAND_TIMEOUT_MS = 500;
-const REST_AFTER_FAILURE_MS = 2000;
 
 /** Resolves to undefined if Redis does not answer. */
-export type Question<Item, Answer> = (item: Item) => Promise<Answer | undefined>;
+export type SharedCall<Item, Reply> = (item: Item) => Promise<Reply | undefined>;
 
-/** Redis as the nodes' common memory. It is a convenience: while it is away, each process uses its own. */
+/** What the nodes share in Redis. Nothing depends on it: while Redis is away, each process uses its own memory. */
 export class SharedCache {
-  #restUntil = 0;
+  readonly #breaker = new CircuitBreaker({ openMs: 2000 });
 
   private constructor(
     private readonly redis: Redis,
@@ -22,30 +22,26 @@ export class SharedCache {
     return new SharedCache(redis, prefix);
   }
 
-  async #ask<T>(command: (redis: Redis) => Promise<T>): Promise<T | undefined> {
-    if (this.redis.status !== 'ready' || Date.now() < this.#restUntil) return undefined;
-    try {
-      return await command(this.redis);
-    } catch {
-      this.#restUntil = Date.now() + REST_AFTER_FAILURE_MS;
-      return undefined;
-    }
+  /** Makes a Lua script a command of the connection. Its first argument is the number of keys. */
+  define(name: keyof RedisCommander, lua: string): void {
+    this.redis.defineCommand(name, { lua });
   }
 
   /** Turns a command for many items into a call for one. Calls made at the same moment share a command. */
-  gathering<Item, Answer>(command: (redis: Redis, items: Item[]) => Promise<Answer[]>): Question<Item, Answer> {
-    let open: { items: Item[]; answers: Promise<Answer[] | undefined> } | undefined;
+  batched<Item, Reply>(command: (redis: Redis, items: Item[]) => Promise<Reply[]>): SharedCall<Item, Reply> {
+    let open: { items: Item[]; replies: Promise<Reply[] | undefined> } | undefined;
     return async (item) => {
       if (!open) {
         const items: Item[] = [];
-        const answers = new Promise(process.nextTick).then(() => {
+        const replies = new Promise(process.nextTick).then(() => {
           open = undefined;
-          return this.#ask((redis) => command(redis, items));
+          if (this.redis.status !== 'ready') return undefined;
+          return this.#breaker.run(() => command(this.redis, items)).catch(() => undefined);
         });
-        open = { items, answers };
+        open = { items, replies };
       }
       const index = open.items.push(item) - 1;
-      return (await open.answers)?.[index];
+      return (await open.replies)?.[index];
     };
   }
 

@@ -1,21 +1,31 @@
-import { type Outcome, type OutcomeCount, Tally } from '../event/outcomes.ts';
-import type { UserReport } from '../event/types.ts';
-import type { Refusal } from '../protocol/refusal.ts';
-import type { QueuedEvent } from '../queue/batch.ts';
+import { type DataCategory, type Outcome, type OutcomeCount, Tally } from '../core/event/outcomes.ts';
+import type { HttpError } from '../platform/base/http-error.ts';
+import type { QueuedEvent } from '../platform/queue/batch.ts';
 import type { AttachedFile } from './contents.ts';
 import type { KeyEntry } from './directory.ts';
-import { asRefusal } from './replies.ts';
+import { asHttpError } from './replies.ts';
 import type { Upload } from './upload.ts';
 
-/** The items of one request on their way to the queue. An item leaves only with an outcome. */
+/** An item that is parsed and scrubbed, with the section and category of its kind. */
+export interface PendingItem {
+  section: string;
+  category: DataCategory;
+  item: object;
+}
+
+export const eventsOf = (items: PendingItem[]): QueuedEvent[] =>
+  items.filter(({ section }) => section === 'events').map(({ item }) => item as QueuedEvent);
+
+/** The items of one request on their way to the queue. An item is never dropped without an outcome. */
 export class Submission {
-  events: QueuedEvent[] = [];
-  reports: UserReport[] = [];
+  items: PendingItem[] = [];
   files: (AttachedFile & { eventId: string })[] = [];
   /** The id to answer with. */
   eventId: string | undefined;
-  /** The answer to give once the items that remain are safe. */
-  refusal: Refusal | undefined;
+  /** The body to answer with, where that is more than the id. */
+  reply: object | undefined;
+  /** The error to answer with, once the items that remain are on disk. */
+  rejection: HttpError | undefined;
   /** The SDK, as the credentials name it. */
   client: string | undefined;
   #sender: KeyEntry | undefined;
@@ -33,15 +43,22 @@ export class Submission {
     this.upload.projectId = sender.project.id;
   }
 
-  get size(): number {
-    return this.events.length + this.reports.length + this.files.length;
+  get isEmpty(): boolean {
+    return this.items.length + this.files.length === 0;
   }
 
   /** Without a known key, there is no project to count for. */
-  count(outcome: Outcome, reason: string, count = 1): void {
+  count(category: DataCategory, outcome: Outcome, reason: string, count = 1): void {
     if (!this.#sender) return;
     this.#tally ??= new Tally();
-    this.#tally.add(this.upload.receivedAt, outcome, reason, count);
+    this.#tally.add(this.upload.receivedAt, category, outcome, reason, count);
+  }
+
+  /** Removes the items and files that match, and counts them. */
+  drop(matches: (item: Omit<PendingItem, 'item'>) => boolean, outcome: Outcome, reason: string): void {
+    for (const { category } of [...this.items, ...this.files].filter(matches)) this.count(category, outcome, reason);
+    this.items = this.items.filter((item) => !matches(item));
+    this.files = this.files.filter((file) => !matches(file));
   }
 
   /** The outcomes that are not on disk yet. */
@@ -53,10 +70,12 @@ export class Submission {
     this.#tally = undefined;
   }
 
-  /** Turns away every item that remains. A request that could not be read counts as one. */
-  refuse(error: unknown): void {
-    this.refusal = asRefusal(error);
-    const { status, reason } = this.refusal;
-    this.count(status === 429 || status === 503 ? 'rate_limited' : 'invalid', reason, this.size || 1);
+  /** Rejects every item that remains. A request that could not be read counts as one item. */
+  reject(error: unknown): void {
+    this.rejection = asHttpError(error);
+    const { status, reason } = this.rejection;
+    const outcome = status === 429 || status === 503 ? 'rate_limited' : 'invalid';
+    if (this.isEmpty) this.count(this.upload.endpoint === 'user-feedback' ? 'feedback' : 'error', outcome, reason);
+    this.drop(() => true, outcome, reason);
   }
 }

@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { now } from '../base/clock.ts';
-import { getOrAdd } from '../base/collections.ts';
-import { codecFor, decodeAtOnce, decodeInPieces, windowBytes } from '../protocol/body.ts';
-import { emptyBody, overloaded } from '../protocol/refusal.ts';
+import { codecFor, decodeAtOnce, decodeInPieces, windowBytes } from '../core/protocol/body.ts';
+import { now } from '../platform/base/clock.ts';
+import { getOrAdd } from '../platform/base/collections.ts';
+import { emptyBody, overloaded } from '../platform/base/http-error.ts';
 import { Reservation } from './memory.ts';
 import { paced } from './pacing.ts';
 import { Semaphore } from './project-queue.ts';
@@ -30,7 +30,7 @@ function endOfTurn(): Promise<void> {
   return turn;
 }
 
-/** One request to the front door, and the memory that its body holds until `release`. */
+/** One request from an SDK, and the memory that its body holds until `release`. */
 export class Upload {
   readonly receivedAt = now();
   readonly memory = { json: new Reservation('json'), files: new Reservation('files') };

@@ -2,15 +2,15 @@
 import { parentPort } from 'node:worker_threads';
 import { ZSTDDecoder } from 'zstddec/stream';
 
-/** A body to begin with, or the wish for more of the last one. */
-export type Question = Uint8Array[] | 'more';
-export interface Answer {
+/** A new body to decode, or a request for more output of the current one. */
+export type ZstdRequest = Uint8Array[] | 'more';
+export interface ZstdReply {
   pieces: Uint8Array[];
   state: 'more' | 'done' | 'corrupt';
 }
 
-const ANSWER_BYTES = 1024 * 1024;
-/** The decoder reports no fault in the data: it gives empty pieces without end. Sound data gives one between frames. */
+const REPLY_BYTES = 1024 * 1024;
+/** The decoder reports no fault in the data: it gives empty pieces without end. Valid data gives one between frames. */
 const MOST_EMPTY_PIECES = 4;
 const PIECE_BYTES = 128 * 1024;
 
@@ -18,11 +18,11 @@ const decoder = new ZSTDDecoder();
 await decoder.init();
 let output: Iterator<Uint8Array> = [].values();
 
-function decodeMore(): Answer {
+function decodeMore(): ZstdReply {
   const decoded: Uint8Array[] = [];
-  let state: Answer['state'] = 'more';
+  let state: ZstdReply['state'] = 'more';
   try {
-    for (let size = 0, empty = 0; state === 'more' && size < ANSWER_BYTES; ) {
+    for (let size = 0, empty = 0; state === 'more' && size < REPLY_BYTES; ) {
       const { done, value } = output.next();
       if (done) state = 'done';
       else if (value.length > 0) {
@@ -42,7 +42,7 @@ function decodeMore(): Answer {
   return { pieces, state };
 }
 
-parentPort?.on('message', (question: Question) => {
-  if (question !== 'more') output = decoder.decodeStreaming([Buffer.concat(question)]);
+parentPort?.on('message', (request: ZstdRequest) => {
+  if (request !== 'more') output = decoder.decodeStreaming([Buffer.concat(request)]);
   parentPort?.postMessage(decodeMore());
 });

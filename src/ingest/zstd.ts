@@ -1,10 +1,11 @@
-import { corrupt } from '../protocol/body.ts';
-import { overloaded } from '../protocol/refusal.ts';
+import { corrupt } from '../core/protocol/body.ts';
+import { overloaded } from '../platform/base/http-error.ts';
+import { threadEntry } from '../platform/package.ts';
 import type { Reservation } from './memory.ts';
 import { asBuffer, Thread } from './thread.ts';
-import type { Answer, Question } from './zstd-thread.ts';
+import type { ZstdReply, ZstdRequest } from './zstd-thread.ts';
 
-const thread = new Thread<Question, Answer>(new URL('./zstd-thread.js', import.meta.url));
+const thread = new Thread<ZstdRequest, ZstdReply>(threadEntry('ingest/zstd-thread'));
 
 /** The body is received first, so that a slow sender cannot keep the thread. If it does not fit, its start is used. */
 export async function* decodeZstd(
@@ -21,18 +22,18 @@ export async function* decodeZstd(
   }
 
   await thread.acquire(projectId);
-  let state: Answer['state'] = 'more';
+  let state: ZstdReply['state'] = 'more';
   try {
     memory.release();
-    for (let question: Question = received.splice(0); state === 'more'; question = 'more') {
-      const answer: Answer = await thread.ask(question);
-      state = answer.state;
-      yield* answer.pieces.map(asBuffer);
+    for (let request: ZstdRequest = received.splice(0); state === 'more'; request = 'more') {
+      const reply: ZstdReply = await thread.ask(request);
+      state = reply.state;
+      yield* reply.pieces.map(asBuffer);
     }
     if (!whole) throw overloaded();
     if (state === 'corrupt') throw corrupt('zstd');
   } finally {
-    // The decoder frees its memory only at the end of a sound body.
+    // The decoder frees its memory only at the end of a valid body.
     if (state !== 'done') thread.end();
     thread.release();
   }

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../base/time.ts';
+import { DAY, HOUR, MINUTE } from '../platform/base/time.ts';
 
 const WHOLE = new Intl.NumberFormat('en');
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
@@ -28,10 +28,10 @@ export function relative(time: Date): string {
 /** What a browser without script shows. With script, times are in the reader's zone. */
 export const utc = (time: Date): string => time.toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 
-/** `sentry:release` is searched as, and known as, `release`. */
+/** The name that people see and search for, such as `release` for `sentry:release`. */
 export const tagName = (key: string): string => key.replace(/^sentry:/, '');
 
-/** An exception's title is `Type: value`. Any other has neither. */
+/** Splits an exception's title, `Type: value`. Any other title has neither part. */
 export function splitTitle(title: string): { type?: string; value?: string } {
   const [, type, value] = /^([\w.$\\]+(?:::\w+)*): (.*)$/s.exec(title) ?? [];
   return { type, value };

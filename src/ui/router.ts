@@ -1,40 +1,8 @@
 import { type RequestHandler, Router, static as serveFiles } from 'express';
 import helmet from 'helmet';
-import { packagePath } from '../base/package.ts';
-import type { Services } from '../services.ts';
-import { addAccountPages } from './pages/account.tsx';
-import { addAlertPages } from './pages/alerts.tsx';
-import { addErrorPages } from './pages/errors.tsx';
-import { addExportPages } from './pages/export.tsx';
-import { addGithubPages } from './pages/github.tsx';
-import { addIssuePages } from './pages/issue.tsx';
-import { addIssueList } from './pages/issue-list.tsx';
-import { addKeyPages } from './pages/keys.tsx';
-import { addProjectPages } from './pages/projects.tsx';
-import { addReleasePages } from './pages/releases.tsx';
-import { addSettingsPages } from './pages/settings.tsx';
-import { addSystemPages } from './pages/system.tsx';
-import { addTokenPages } from './pages/tokens.tsx';
-import { addUserPages } from './pages/users.tsx';
-import { Site } from './site.ts';
-import { addTriage } from './triage.ts';
-
-const PAGES = [
-  addAccountPages,
-  addIssueList,
-  addTriage,
-  addIssuePages,
-  addReleasePages,
-  addProjectPages,
-  addSettingsPages,
-  addKeyPages,
-  addAlertPages,
-  addGithubPages,
-  addExportPages,
-  addUserPages,
-  addSystemPages,
-  addTokenPages,
-];
+import { packagePath } from '../platform/package.ts';
+import { addErrorPages } from './errors.tsx';
+import type { Site } from './site.ts';
 
 const securityHeaders = helmet({
   contentSecurityPolicy: {
@@ -52,7 +20,7 @@ const securityHeaders = helmet({
   },
   // Under no-referrer, browsers send "Origin: null" with the site's own forms.
   referrerPolicy: { policy: 'same-origin' },
-  // It binds every port of the host name, so it is for whoever serves https to set.
+  // HSTS applies to every port of the host name, so it is left to the proxy that serves https.
   strictTransportSecurity: false,
   xFrameOptions: { action: 'deny' },
 });
@@ -62,13 +30,11 @@ const neverCached: RequestHandler = (_request, response, next) => {
   next();
 };
 
-export function uiRouter(services: Services): Router {
-  const site = new Site(services);
-  for (const add of PAGES) add(site);
+export function uiRouter(site: Site): Router {
   const router = Router()
     .use(securityHeaders)
     .use('/assets', serveFiles(packagePath('assets'), { index: false, redirect: false, immutable: true, maxAge: '1y' }))
     .use(neverCached, site.router);
-  addErrorPages(router, services);
+  addErrorPages(router, site);
   return router;
 }

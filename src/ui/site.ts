@@ -1,95 +1,114 @@
 import { promisify } from 'node:util';
-import { Router, urlencoded } from 'express';
+import { type Request, type Response, Router, urlencoded } from 'express';
 import { h, type VNode } from 'preact';
 import { render } from 'preact-render-to-string';
-import { UserError } from '../base/errors.ts';
-import { MINUTE } from '../base/time.ts';
-import { userOfSession } from '../db/sessions.ts';
-import type { Services } from '../services.ts';
+import { UserError } from '../platform/base/errors.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import { MINUTE } from '../platform/base/time.ts';
+import type { Db } from '../platform/db/database.ts';
+import type { UserCaller } from '../platform/operations/caller.ts';
+import { authorize, VISITOR } from '../platform/operations/caller.ts';
+import type { Permission } from '../platform/operations/permissions.ts';
+import type { Services } from '../platform/services.ts';
 import { checkFormToken, checkOrigin } from './forgery.ts';
 import { withQuery } from './paths.ts';
-import { Refused } from './refused.ts';
-import { Visit, VisitContext } from './visit.ts';
+import type { Additions, Section } from './request.ts';
+import { PageRequest, RequestContext } from './request.ts';
 
-/** An admin is a member too. */
-type Access = 'anyone' | 'member' | 'admin';
+type FindCaller = (db: Db, session: string) => Promise<UserCaller | undefined>;
 
-/** Without `to`, back to the form's page. */
+/** Without `to`, it leads back to the page that the form was on. */
 export interface Redirect {
   to?: string;
   notice?: string;
   error?: string;
 }
 
-/** Resolves to nothing if it has answered by itself, as a download does. */
-type Handler = (visit: Visit) => Promise<VNode | Redirect | undefined> | VNode | Redirect;
+/** A handler resolves to nothing if it has answered by itself, as a download does. */
+type Handler = (request: PageRequest) => Promise<VNode | Redirect | undefined> | VNode | Redirect;
 
 const readSmallForm = promisify(urlencoded({ limit: '32kb' }));
 const readForm = promisify(urlencoded({ limit: '4mb' }));
-/** Keeps a cookie within the 4 KB that browsers accept, however it is encoded. */
+/** This keeps a notice's cookie within the 4 KB that browsers accept, however it is encoded. */
 const LONGEST_NOTICE = 400;
 
-export function answer(visit: Visit, result: VNode | Redirect | undefined): void {
+/** Renders a page or redirects. A redirect's notice or error travels to the next page in a cookie. */
+export async function answer(request: PageRequest, result: VNode | Redirect | undefined): Promise<void> {
   if (!result) return;
-  const { response } = visit;
+  const { response } = request;
   if ('type' in result) {
-    visit.notice ||= visit.takeCookie('notice');
-    visit.error ||= visit.takeCookie('error');
-    response.send(`<!doctype html>${render(h(VisitContext.Provider, { value: visit }, result))}`);
+    request.notice ||= request.takeCookie('notice');
+    request.error ||= request.takeCookie('error');
+    if (request.isLoggedIn) request.banners = await request.sections('every page');
+    response.send(`<!doctype html>${render(h(RequestContext.Provider, { value: request }, result))}`);
     return;
   }
   for (const kind of ['notice', 'error'] as const) {
-    if (result[kind]) visit.setCookie(kind, result[kind].slice(0, LONGEST_NOTICE).toWellFormed(), MINUTE);
+    if (result[kind]) request.setCookie(kind, result[kind].slice(0, LONGEST_NOTICE).toWellFormed(), MINUTE);
   }
-  response.redirect(303, visit.url(result.to ?? visit.here));
+  response.redirect(303, request.url(result.to ?? request.here));
 }
 
-/** Where pages and forms are added. None can be without saying who may use it. */
+/** Where features add their pages and forms. Each names a permission, which is checked before anything is read. */
 export class Site {
   readonly router = Router();
+  readonly #additions: Additions = { tabs: [], sections: [] };
 
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly findCaller: FindCaller,
+  ) {}
 
-  page(access: Access, path: string, show: Handler): void {
-    this.#route('get', access, path, (visit) => {
-      if (access !== 'anyone' && !visit.loggedIn) return { to: withQuery('/login', { next: visit.here }) };
-      requireAccess(visit, access);
-      return show(visit);
+  page(permission: Permission, path: string, show: Handler): void {
+    this.#route('get', permission, path, (request) => {
+      if (permission !== 'public' && !request.isLoggedIn) return { to: withQuery('/login', { next: request.here }) };
+      authorize(request.caller, permission);
+      return show(request);
     });
   }
 
   /** After a mistake, `showAgain` renders the form with what was typed. Without it, the form's page is loaded anew. */
-  form(access: Access, path: string, act: Handler, showAgain?: Handler): void {
-    this.#route('post', access, path, async (visit) => {
-      requireAccess(visit, access);
-      checkOrigin(visit);
-      await (access === 'anyone' ? readSmallForm : readForm)(visit.request, visit.response);
-      if (access !== 'anyone') checkFormToken(visit);
+  form(permission: Permission, path: string, act: Handler, showAgain?: Handler): void {
+    const isPublic = permission === 'public';
+    this.#route('post', permission, path, async (request) => {
+      if (!isPublic) authorize(request.user, permission);
+      checkOrigin(request);
+      await (isPublic ? readSmallForm : readForm)(request.http, request.response);
+      if (!isPublic) checkFormToken(request);
       try {
-        return await act(visit);
+        return await act(request);
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         if (!showAgain) return { error: error.message };
-        visit.error = error.message;
-        visit.response.status(error instanceof Refused ? error.status : 400);
-        return showAgain(visit);
+        request.error = error.message;
+        if (error instanceof HttpError) request.response.status(error.status).set(error.headers);
+        else request.response.status(400);
+        return showAgain(request);
       }
     });
   }
 
-  #route(method: 'get' | 'post', access: Access, path: string, handle: Handler): void {
-    this.router[method](path, async (request, response) => {
-      const visit = new Visit(this.services, request, response);
-      response.locals.visit = visit;
-      const token = access !== 'anyone' && visit.cookie('session');
-      if (token) visit.loggedIn = await userOfSession(visit.db, token);
-      answer(visit, await handle(visit));
+  tab(permission: Permission, bar: string, title: string, path: string): void {
+    this.#additions.tabs.push({ permission, bar, title, path });
+  }
+
+  /** Adds to the page that asks for the sections of this place. */
+  section(place: string, render: Section['render']): void {
+    this.#additions.sections.push({ place, render });
+  }
+
+  /** The same object for every call about one request. */
+  requestOf(http: Request, response: Response): PageRequest {
+    response.locals.request ??= new PageRequest(this.services, this.#additions, http, response);
+    return response.locals.request;
+  }
+
+  #route(method: 'get' | 'post', permission: Permission, path: string, handle: Handler): void {
+    this.router[method](path, async (http, response) => {
+      const request = this.requestOf(http, response);
+      const session = permission !== 'public' && request.cookie('session');
+      if (session) request.caller = (await this.findCaller(this.services.db, session)) ?? VISITOR;
+      await answer(request, await handle(request));
     });
   }
-}
-
-function requireAccess(visit: Visit, access: Access): void {
-  if (access === 'anyone') return;
-  const { role } = visit.user;
-  if (access === 'admin' && role !== 'admin') throw new Refused(403, 'Only an admin can do this');
 }

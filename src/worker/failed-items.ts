@@ -1,14 +1,16 @@
-import { codeOf, messageOf } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { isTransient, type Transaction, withSavepoint } from '../db/database.ts';
-import { addFailedEvent, type FailedKind } from '../db/failed-events.ts';
-import { createBatch, type Items, joinItems } from '../queue/batch.ts';
+import { parseEventId } from '../core/event/event-id.ts';
+import type { ItemKind } from '../ingest/item-kind.ts';
+import { codeOf, messageOf } from '../platform/base/errors.ts';
+import { isTransient, type Transaction, withSavepoint } from '../platform/db/database.ts';
+import { log } from '../platform/log.ts';
+import { createBatch, joinItems } from '../platform/queue/batch.ts';
+import { addFailedEvent } from '../platform/queue/failed-events.ts';
 
 /**
- * Saves the items together. If that fails through their content or their number, it halves them until the ones at
- * fault stand alone, and passes those to `setAside`. Returns the result of each part that was saved.
+ * Saves the items together. If that fails through their content or their number, it saves each half by itself,
+ * and so on. A single item that still fails goes to `setAside`. Returns the result of each part that was saved.
  */
-export async function saveSparingOthers<Item, Result>(
+export async function saveOrIsolate<Item, Result>(
   tx: Transaction,
   items: Item[],
   save: (items: Item[]) => Promise<Result>,
@@ -25,28 +27,29 @@ export async function saveSparingOthers<Item, Result>(
       return [];
     }
     const half = items.length >> 1;
-    const earlier = await saveSparingOthers(tx, items.slice(0, half), save, setAside);
-    return [...earlier, ...(await saveSparingOthers(tx, items.slice(half), save, setAside))];
+    const earlier = await saveOrIsolate(tx, items.slice(0, half), save, setAside);
+    return [...earlier, ...(await saveOrIsolate(tx, items.slice(half), save, setAside))];
   }
 }
 
-function describe({ events, reports, attachments }: Items): { kind: FailedKind; eventId?: string; blobKey?: string } {
-  const [[event], [report], [file]] = [events, reports, attachments];
-  if (event) return { kind: 'event', eventId: event.id };
-  if (report) return { kind: 'report', eventId: report.eventId ?? report.id };
-  return file ? { kind: 'attachment', eventId: file.eventId, blobKey: file.blobKey } : { kind: 'outcome' };
+/** What is read of an item that failed, where it has these fields. `queued` is the form that it had in its batch. */
+interface FailedItem {
+  id?: string;
+  eventId?: string;
+  blobKey?: string;
+  queued?: object;
 }
 
 /** Keeps one item for `errata queue retry`. */
 export async function keepFailed(
   tx: Transaction,
   projectId: number,
-  item: Partial<Items>,
+  { name: kind, section }: ItemKind,
+  item: FailedItem,
   error: unknown,
 ): Promise<void> {
-  const items = joinItems([item]);
-  const { kind, eventId, blobKey } = describe(items);
-  const batch = JSON.stringify(createBatch(projectId, items));
-  await addFailedEvent(tx, { projectId, kind, eventId, blobKey, reason: messageOf(error), batch });
+  const eventId = parseEventId(item.eventId ?? item.id);
+  const batch = JSON.stringify(createBatch(projectId, joinItems([{ [section]: [item.queued ?? item] }])));
+  await addFailedEvent(tx, { projectId, kind, eventId, blobKey: item.blobKey, reason: messageOf(error), batch });
   log.error({ projectId, kind, eventId, code: codeOf(error) }, 'An item could not be saved. See: errata queue failed');
 }

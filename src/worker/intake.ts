@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Coalescer } from '../base/coalescer.ts';
-import { getOrAdd } from '../base/collections.ts';
-import { messageOf } from '../base/errors.ts';
-import { warnSparingly } from '../base/log.ts';
-import { takingTurns } from '../base/turns.ts';
-import { wasSaved } from '../db/batches.ts';
-import { trashBlob } from '../db/blobs.ts';
-import { isLockTimeout, isOverLimit, isTransient } from '../db/database.ts';
+import { CircuitBreaker, CircuitOpenError } from '../platform/base/circuit-breaker.ts';
+import { Coalescer } from '../platform/base/coalescer.ts';
+import { getOrAdd } from '../platform/base/collections.ts';
+import { messageOf } from '../platform/base/errors.ts';
+import { createMutex } from '../platform/base/mutex.ts';
+import { trashBlob } from '../platform/blobs/queries.ts';
+import { isLockTimeout, isOverLimit, isTransient } from '../platform/db/database.ts';
+import { warnSparingly } from '../platform/log.ts';
 import {
   type Batch,
   type BatchData,
@@ -15,10 +15,11 @@ import {
   inlineBytes,
   readItems,
   readLabel,
-} from '../queue/batch.ts';
-import { NotNow } from '../queue/consumer.ts';
-import { FETCH_PAUSE_MS } from '../queue/fetcher.ts';
-import type { Storage } from '../services.ts';
+} from '../platform/queue/batch.ts';
+import { RetryLaterError } from '../platform/queue/consumer.ts';
+import { FETCH_PAUSE_MS } from '../platform/queue/fetcher.ts';
+import { wasSaved } from '../platform/queue/saved-batches.ts';
+import type { Storage } from '../platform/services.ts';
 
 /** Counters cost the same for one event of an issue as for a hundred, so a busy worker gathers before it saves. */
 const GATHER_MS = 400;
@@ -28,17 +29,17 @@ const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 const FULL_GROUP_EVENTS = 3000;
 const RETRY_MS = 500;
 /** While a long merge or cleanup holds a project's lock, its jobs go back, so that other projects' can be taken. */
-const LOCKED_REST_MS = 2000;
+const LOCKED_PAUSE_MS = 2000;
 
 /** A batch from the queue. It stays compressed until it is read. */
-export interface Arrival {
+export interface QueuedBatch {
   uuid: string;
   size: number;
   events?: number;
   read(): Items;
 }
 
-type Digest = (projectId: number, arrivals: Arrival[]) => Promise<void>;
+type Digest = (projectId: number, batches: QueuedBatch[]) => Promise<void>;
 
 /** Pauses if the error is an outage, and otherwise throws it. */
 async function pauseForOutage(error: unknown): Promise<void> {
@@ -48,7 +49,7 @@ async function pauseForOutage(error: unknown): Promise<void> {
 }
 
 /** Tries until the outage is over. Stopping the worker ends the wait, and the job goes back to the queue. */
-async function outlasting<T>(work: () => Promise<T>): Promise<T> {
+async function retryDuringOutage<T>(work: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await work();
@@ -58,44 +59,44 @@ async function outlasting<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** Takes jobs from the queue one by one and has them saved a project's worth at a time. */
+/** Takes jobs from the queue one by one and has each project's jobs saved together. */
 export class Intake {
-  readonly #lanes = new Map<number, Coalescer<Arrival>>();
-  readonly #lockedUntil = new Map<number, number>();
-  /** Bounds memory: batches from the blob store are large, and those of a failed group are many. */
-  readonly #oneAtATime = takingTurns();
-  readonly #ofProject = new Map<number, ReturnType<typeof takingTurns>>();
+  readonly #coalescers = new Map<number, Coalescer<QueuedBatch>>();
+  readonly #breakers = new Map<number, CircuitBreaker>();
+  /** This bounds memory, because batches from the blob store are large, and a failed group has many. */
+  readonly #oneAtATime = createMutex();
+  readonly #ofProject = new Map<number, ReturnType<typeof createMutex>>();
 
   constructor(
     private readonly storage: Storage,
     private readonly digest: Digest,
   ) {}
 
-  /** Resolves after the commit. Besides `NotNow`, it rejects only for a fault of the batch itself. */
+  /** Resolves after the commit. Besides `RetryLaterError`, it rejects only for a fault of the batch itself. */
   async take({ id, data }: Batch): Promise<void> {
     const label = readLabel(id);
     if (!label) throw new Error('The job is not a batch');
     const { blob } = data;
-    if (blob) return this.#alone(label.projectId, () => this.#takeFromBlob(label, data, blob));
+    if (blob) return this.#saveSingly(label.projectId, () => this.#takeFromBlob(label, data, blob));
     const read = (): Items => readItems(data, inlineBytes(data));
-    const arrival = { uuid: label.uuid, size: Number(data.size) || 1, events: Number(data.events) || 0, read };
-    await getOrAdd(this.#lanes, label.projectId, () => this.#newLane(label.projectId))
-      .add(arrival)
-      // A group fails as one. Alone, only the batch at fault does.
+    const batch = { uuid: label.uuid, size: Number(data.size) || 1, events: Number(data.events) || 0, read };
+    await getOrAdd(this.#coalescers, label.projectId, () => this.#newCoalescer(label.projectId))
+      .add(batch)
+      // One bad batch fails its whole group. Each is then tried by itself, so that only the bad one fails.
       .catch((error: unknown) => {
-        if (error instanceof NotNow) throw error;
-        return this.#alone(label.projectId, () => this.#save(label.projectId, [arrival]));
+        if (error instanceof RetryLaterError) throw error;
+        return this.#saveSingly(label.projectId, () => this.#save(label.projectId, [batch]));
       });
   }
 
   /** Saves one batch by itself. Each project has one batch in line at a time, so the projects take turns. */
-  #alone(projectId: number, work: () => Promise<void>): Promise<void> {
-    const inLine = getOrAdd(this.#ofProject, projectId, takingTurns);
+  #saveSingly(projectId: number, work: () => Promise<void>): Promise<void> {
+    const inLine = getOrAdd(this.#ofProject, projectId, createMutex);
     return inLine(() => this.#oneAtATime(work)).catch((error: unknown) => {
       // The save has set aside any item that is too much by itself, so the batch is not at fault.
       if (!isOverLimit(error) && !isLockTimeout(error)) throw error;
       warnSparingly('Events are waiting for Postgres to have time for them', { cause: messageOf(error) });
-      throw new NotNow();
+      throw new RetryLaterError();
     });
   }
 
@@ -103,17 +104,17 @@ export class Intake {
     const { db, blobs } = this.storage;
     const compressed = await blobs.get(key).catch((error: unknown) => {
       warnSparingly('Large batches are waiting for the blob store', { cause: messageOf(error) });
-      throw new NotNow();
+      throw new RetryLaterError();
     });
     if (compressed) {
       await this.#save(projectId, [{ uuid, size: data.size, read: () => readItems(data, compressed) }]);
-      await outlasting(() => trashBlob(db, key));
-    } else if (!(await outlasting(() => wasSaved(db, uuid)))) {
+      await retryDuringOutage(() => trashBlob(db, key));
+    } else if (!(await retryDuringOutage(() => wasSaved(db, uuid)))) {
       throw new Error(`Its payload ${key} is not in ${blobs.store.description}. Check ERRATA_BLOB_URL`);
     }
   }
 
-  #newLane(projectId: number): Coalescer<Arrival> {
+  #newCoalescer(projectId: number): Coalescer<QueuedBatch> {
     return new Coalescer({
       flush: (group) => this.#save(projectId, group),
       weigh: ({ size, events = 0 }) => Math.max(size, Math.ceil(FULL_GROUP_BYTES / FULL_GROUP_EVENTS) * events),
@@ -124,8 +125,8 @@ export class Intake {
   }
 
   /** A group that is too large can cost the connection, which looks like an outage. It is tried again in halves. */
-  async #digestInParts(projectId: number, group: Arrival[]): Promise<void> {
-    if (group.length === 1) return outlasting(() => this.digest(projectId, group));
+  async #digestInParts(projectId: number, group: QueuedBatch[]): Promise<void> {
+    if (group.length === 1) return retryDuringOutage(() => this.digest(projectId, group));
     await this.digest(projectId, group).catch(async (error: unknown) => {
       await pauseForOutage(error);
       const half = group.length >> 1;
@@ -134,12 +135,12 @@ export class Intake {
     });
   }
 
-  async #save(projectId: number, group: Arrival[]): Promise<void> {
-    if (Date.now() < (this.#lockedUntil.get(projectId) ?? 0)) throw new NotNow();
-    await this.#digestInParts(projectId, group).catch((error: unknown) => {
-      if (!isLockTimeout(error)) throw error;
-      this.#lockedUntil.set(projectId, Date.now() + LOCKED_REST_MS);
-      throw new NotNow();
-    });
+  async #save(projectId: number, group: QueuedBatch[]): Promise<void> {
+    const newBreaker = (): CircuitBreaker => new CircuitBreaker({ openMs: LOCKED_PAUSE_MS, opensOn: isLockTimeout });
+    await getOrAdd(this.#breakers, projectId, newBreaker)
+      .run(() => this.#digestInParts(projectId, group))
+      .catch((error: unknown) => {
+        throw isLockTimeout(error) || error instanceof CircuitOpenError ? new RetryLaterError() : error;
+      });
   }
 }

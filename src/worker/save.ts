@@ -1,120 +1,86 @@
-import { addAttachment } from '../db/attachments.ts';
-import { claimBatches, limitLockWaits } from '../db/batches.ts';
-import { trashBlob } from '../db/blobs.ts';
-import type { Database, Transaction } from '../db/database.ts';
-import { lockProject } from '../db/locks.ts';
-import { addOutcomes } from '../db/outcomes.ts';
-import { findProject, type Project, recordFirstEvent } from '../db/projects.ts';
-import { addReport } from '../db/reports.ts';
-import { addSignal } from '../db/signals.ts';
-import type { SavedEvent } from '../event/extensions.ts';
-import { Tally } from '../event/outcomes.ts';
-import { type Items, joinItems } from '../queue/batch.ts';
-import type { PlacedEvent } from './assign.ts';
-import type { Casualty } from './draft.ts';
-import { keepFailed, saveSparingOthers } from './failed-items.ts';
-import type { GroupedEvent } from './fingerprint.ts';
-import { saveEvents } from './save-events.ts';
+import { type OutcomeCount, Tally } from '../core/event/outcomes.ts';
+import type { Project } from '../core/project.ts';
+import type { ItemKind, SaveContext } from '../ingest/item-kind.ts';
+import type { Database, Transaction } from '../platform/db/database.ts';
+import { lockProject } from '../platform/db/locks.ts';
+import { limitLockWaits, markBatchesSaved } from '../platform/queue/saved-batches.ts';
+import { keepFailed, saveOrIsolate } from './failed-items.ts';
 
-const LOCK_PATIENCE_MS = 3000;
+const LOCK_TIMEOUT_MS = 3000;
 
-export interface GroupedBatch {
+/** An item that cannot be saved. It is kept with the reason, and the others go on. */
+export interface ItemFailure {
+  section: string;
+  item: object;
+  error: unknown;
+}
+
+export interface PreparedBatch {
   uuid: string;
-  items: Items;
-  events: GroupedEvent[];
-  casualties: Casualty[];
+  sections: Record<string, object[]>;
+  failures: ItemFailure[];
 }
 
-/** Each report, attachment and count of outcomes by itself, so that one at fault can be set aside. */
-const sideItemsOf = ({ reports, attachments, outcomes }: Items): Partial<Items>[] => [
-  ...reports.map((report) => ({ reports: [report] })),
-  ...attachments.map((file) => ({ attachments: [file] })),
-  ...outcomes.map((count) => ({ outcomes: [count] })),
-];
+interface SaveOptions extends Pick<SaveContext, 'postProcess'> {
+  kinds: ItemKind[];
+  /** The project is read again under its lock, because it may have been changed or deleted. */
+  findProject(tx: Transaction, id: number): Promise<Project | undefined>;
+}
 
-async function saveSideItems(
-  tx: Transaction,
+/** Events come first, because other items refer to them. Outcomes come last, because saving the others adds to them. */
+const rank = ({ section }: ItemKind): number => Number(section === 'outcomes') - Number(section === 'events');
+
+/** Returns the outcomes of the items that were saved. */
+async function saveSection(
+  kind: ItemKind,
+  items: object[],
+  context: Omit<SaveContext, 'count'>,
+): Promise<OutcomeCount[]> {
+  const { tx, project } = context;
+  const attempt = async (some: object[]): Promise<OutcomeCount[]> => {
+    const tally = new Tally();
+    await kind.save(some, {
+      ...context,
+      count: (at, outcome, reason) => tally.add(at, kind.category, outcome, reason),
+    });
+    return tally.counts;
+  };
+  return (
+    await saveOrIsolate(tx, items, attempt, (item, error) => keepFailed(tx, project.id, kind, item, error))
+  ).flat();
+}
+
+/** Saves any number of a project's batches in one transaction. It skips a batch that was saved before or is there twice. */
+export function save(
+  db: Database,
   projectId: number,
-  items: Items,
-  discarded: GroupedEvent[],
+  batches: PreparedBatch[],
+  { kinds, findProject, postProcess }: SaveOptions,
 ): Promise<void> {
-  const tally = new Tally();
-  for (const report of items.reports) {
-    tally.add(report.receivedAt, (await addReport(tx, projectId, report)) ? 'stored' : 'duplicate', 'user_report');
+  for (const section of new Set(batches.flatMap((batch) => Object.keys(batch.sections)))) {
+    if (!kinds.some((kind) => kind.section === section))
+      throw new Error(`The batch holds ${section}, which this version cannot save. Upgrade Errata.`);
   }
-  for (const file of items.attachments) {
-    const result = discarded.some(({ id }) => id === file.eventId)
-      ? 'discarded'
-      : await addAttachment(tx, projectId, file);
-    if (result === 'stored' || result === 'duplicate') tally.add(file.receivedAt, result, 'attachment');
-    else tally.add(file.receivedAt, 'filtered', result);
-    if (result !== 'stored' && file.blobKey) await trashBlob(tx, file.blobKey);
-  }
-  await addOutcomes(tx, projectId, [...items.outcomes, ...tally.counts]);
-}
-
-async function announce(tx: Transaction, project: Project, placed: PlacedEvent[], signal: boolean): Promise<void> {
-  const [first] = placed;
-  if (!first) return;
-  const opensProject =
-    !project.first_event_at && (await recordFirstEvent(tx, project.id, new Date(first.event.receivedAt)));
-  if (!signal) return;
-  const describe = (entry: PlacedEvent): SavedEvent => ({
-    eventId: entry.event.id,
-    issueId: entry.issue.id,
-    level: entry.event.level,
-    release: entry.event.release,
-    environment: entry.event.environment,
-    timestamp: entry.event.timestamp,
-    receivedAt: entry.event.receivedAt,
-    isNew: entry.isNew,
-    isRegression: entry.isRegression,
-    isFirstOfProject: opensProject && entry === first,
-    isIgnored: entry.issue.status === 'ignored',
-  });
-  await addSignal(tx, project.id, placed.map(describe));
-}
-
-/**
- * One transaction for any number of a project's batches. A batch that was saved before, or is there twice, is passed
- * over whole. With `signal`, the events are left for the post-processors.
- */
-export function save(db: Database, projectId: number, batches: GroupedBatch[], signal: boolean): Promise<void> {
   return db.transaction(async (tx) => {
-    await limitLockWaits(tx, LOCK_PATIENCE_MS);
+    await limitLockWaits(tx, LOCK_TIMEOUT_MS);
     await lockProject(tx, projectId);
     const project = await findProject(tx, projectId);
     if (!project) return;
-    const claimed = await claimBatches(
+    const claimed = await markBatchesSaved(
       tx,
       batches.map((batch) => batch.uuid),
     );
     const unsaved = batches.filter((batch) => claimed.delete(batch.uuid));
-    const items = joinItems(unsaved.map((batch) => batch.items));
-    for (const { queued, error } of unsaved.flatMap((batch) => batch.casualties))
-      await keepFailed(tx, projectId, { events: [queued] }, error);
-
-    const results = await saveSparingOthers(
-      tx,
-      unsaved.flatMap((batch) => batch.events),
-      (events) => saveEvents(tx, project, events),
-      ({ queued }, error) => keepFailed(tx, projectId, { events: [queued] }, error),
-    );
-    const placed = results.flatMap((result) => result.placed);
-    const discarded = results.flatMap((result) => result.discarded);
-
-    const tally = new Tally();
-    for (const { event, kept } of placed) tally.add(event.receivedAt, 'stored', kept ? 'event' : 'sampled');
-    for (const event of results.flatMap((result) => result.duplicates))
-      tally.add(event.receivedAt, 'duplicate', 'event');
-    for (const event of discarded) tally.add(event.receivedAt, 'filtered', 'discarded');
-    await addOutcomes(tx, projectId, tally.counts);
-    await saveSparingOthers(
-      tx,
-      sideItemsOf(items),
-      (some) => saveSideItems(tx, projectId, joinItems(some), discarded),
-      (item, error) => keepFailed(tx, projectId, item, error),
-    );
-    await announce(tx, project, placed, signal);
+    const failures = unsaved.flatMap((batch) => batch.failures);
+    const context = { tx, project, postProcess, discardedEvents: new Set<string>() };
+    let outcomes: object[] = [];
+    for (const kind of kinds.toSorted((a, b) => rank(a) - rank(b))) {
+      for (const { section, item, error } of failures) {
+        if (section === kind.section) await keepFailed(tx, projectId, kind, item, error);
+      }
+      const items = unsaved.flatMap((batch) => batch.sections[kind.section] ?? []);
+      const counts = await saveSection(kind, kind.section === 'outcomes' ? items.concat(outcomes) : items, context);
+      outcomes = outcomes.concat(counts);
+    }
   });
 }

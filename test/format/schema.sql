@@ -1,5 +1,23 @@
 CREATE SCHEMA internal;
 
+CREATE FUNCTION internal.add_github_task() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  INSERT INTO internal.outbox (project_id, topic, queue_id, payload)
+  VALUES (NEW.project_id, 'github', NEW.project_id, to_json(NEW.id));
+  RETURN NULL;
+END $$;
+
+CREATE FUNCTION internal.delete_project_tasks() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  DELETE FROM internal.outbox
+  WHERE id IN (SELECT id FROM internal.outbox WHERE project_id = OLD.id FOR UPDATE SKIP LOCKED);
+  RETURN NULL;
+END $$;
+
 CREATE FUNCTION internal.ensure_day(day date) RETURNS void
     LANGUAGE plpgsql
     AS $_$
@@ -16,6 +34,25 @@ BEGIN
       to_char(day, 'YYYY-MM-DD "00:00+00"'), to_char(day + 1, 'YYYY-MM-DD "00:00+00"'));
   END LOOP;
 END $_$;
+
+CREATE FUNCTION internal.implied_category(outcome text, reason text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    AS $$
+  SELECT CASE
+    WHEN reason LIKE 'attachment%' OR (outcome, reason) = ('filtered', 'sampled') THEN 'attachment'
+    WHEN reason = 'user_report' THEN 'feedback'
+    WHEN reason = 'client_report' THEN 'internal'
+    WHEN outcome <> 'unsupported' OR reason IN ('form_data', 'unreal_report') THEN 'error'
+    WHEN reason IN ('transaction', 'span', 'trace_metric', 'profile', 'profile_chunk') THEN reason
+    WHEN reason IN ('session', 'sessions') THEN 'session'
+    WHEN reason = 'check_in' THEN 'monitor'
+    WHEN reason IN ('log', 'otel_log', 'nel') THEN 'log_item'
+    WHEN reason IN ('statsd', 'metric_buckets') THEN 'metric_bucket'
+    WHEN reason IN ('replay_event', 'replay_recording', 'replay_video') THEN 'replay'
+    WHEN reason IN ('security', 'raw_security') THEN 'security'
+    ELSE 'unknown'
+  END
+$$;
 
 CREATE FUNCTION internal.move_github_links() RETURNS trigger
     LANGUAGE plpgsql
@@ -54,7 +91,6 @@ CREATE TABLE internal.alert_deliveries (
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     attempted_at timestamp with time zone,
     due_at timestamp with time zone DEFAULT now() NOT NULL,
-    busy_until timestamp with time zone,
     CONSTRAINT alert_deliveries_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'sent'::text, 'failed'::text])))
 );
 
@@ -222,6 +258,13 @@ ALTER TABLE internal.bundles ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 
+CREATE UNLOGGED TABLE internal.chore_lease (
+    only_row boolean DEFAULT true NOT NULL,
+    holder uuid NOT NULL,
+    renewed_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT chore_lease_only_row_check CHECK (only_row)
+);
+
 CREATE TABLE internal.commit_fixes (
     project_id bigint NOT NULL,
     commit_id text NOT NULL,
@@ -363,7 +406,8 @@ CREATE TABLE internal.installation (
     top_level_blobs text DEFAULT 'none'::text NOT NULL,
     heartbeat bigint DEFAULT 0 NOT NULL,
     copied_at timestamp with time zone,
-    former_id uuid,
+    former_ids uuid[] DEFAULT '{}'::uuid[] NOT NULL,
+    cluster_inode text,
     CONSTRAINT installation_only_row_check CHECK (only_row),
     CONSTRAINT installation_top_level_blobs_check CHECK ((top_level_blobs = ANY (ARRAY['none'::text, 'read'::text, 'own'::text])))
 );
@@ -405,6 +449,26 @@ CREATE TABLE internal.origin (
     database_oid oid NOT NULL,
     written_by xid DEFAULT (pg_current_xact_id())::xid NOT NULL,
     CONSTRAINT origin_only_row_check CHECK (only_row)
+);
+
+CREATE TABLE internal.outbox (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    topic text NOT NULL,
+    queue_id bigint NOT NULL,
+    payload json NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    due_at timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
+    busy_until timestamp with time zone
+);
+
+ALTER TABLE internal.outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME internal.outbox_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
 );
 
 CREATE SEQUENCE internal.project_ids
@@ -465,21 +529,6 @@ CREATE TABLE internal.sessions (
     token_hash bytea NOT NULL,
     user_id bigint NOT NULL,
     expires_at timestamp with time zone NOT NULL
-);
-
-CREATE TABLE internal.signals (
-    id bigint NOT NULL,
-    project_id bigint NOT NULL,
-    events json NOT NULL
-);
-
-ALTER TABLE internal.signals ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
-    SEQUENCE NAME internal.signals_id_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1
 );
 
 CREATE TABLE internal.tag_counts (
@@ -857,7 +906,8 @@ CREATE TABLE public.outcomes (
     hour timestamp with time zone NOT NULL,
     outcome text NOT NULL,
     reason text NOT NULL,
-    count bigint NOT NULL
+    count bigint NOT NULL,
+    category text DEFAULT 'error'::text NOT NULL
 )
 WITH (fillfactor='70');
 
@@ -870,6 +920,8 @@ COMMENT ON COLUMN public.outcomes.outcome IS 'stored, duplicate, filtered, rate_
 COMMENT ON COLUMN public.outcomes.reason IS 'The kind of item when stored or unsupported; otherwise the filter, limit or fault.';
 
 COMMENT ON COLUMN public.outcomes.count IS 'How many items.';
+
+COMMENT ON COLUMN public.outcomes.category IS 'Sentry''s data category of the items, such as error, attachment or feedback.';
 
 CREATE VIEW public.project_hourly_counts AS
  SELECT hourly_counts.project_id,
@@ -1201,6 +1253,9 @@ ALTER TABLE ONLY internal.bundles
 ALTER TABLE ONLY internal.bundles
     ADD CONSTRAINT bundles_project_id_release_dist_checksum_key UNIQUE (project_id, release, dist, checksum);
 
+ALTER TABLE ONLY internal.chore_lease
+    ADD CONSTRAINT chore_lease_pkey PRIMARY KEY (only_row);
+
 ALTER TABLE ONLY internal.commit_fixes
     ADD CONSTRAINT commit_fixes_pkey PRIMARY KEY (project_id, commit_id, short_id);
 
@@ -1252,6 +1307,9 @@ ALTER TABLE ONLY internal.login_attempts
 ALTER TABLE ONLY internal.origin
     ADD CONSTRAINT origin_pkey PRIMARY KEY (only_row);
 
+ALTER TABLE ONLY internal.outbox
+    ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
+
 ALTER TABLE ONLY internal.project_keys
     ADD CONSTRAINT project_keys_pkey PRIMARY KEY (key);
 
@@ -1269,9 +1327,6 @@ ALTER TABLE ONLY internal.saved_batches
 
 ALTER TABLE ONLY internal.sessions
     ADD CONSTRAINT sessions_pkey PRIMARY KEY (token_hash);
-
-ALTER TABLE ONLY internal.signals
-    ADD CONSTRAINT signals_pkey PRIMARY KEY (id);
 
 ALTER TABLE ONLY internal.tag_counts
     ADD CONSTRAINT tag_counts_pkey PRIMARY KEY (issue_id, key, value);
@@ -1319,7 +1374,7 @@ ALTER TABLE ONLY public.issues
     ADD CONSTRAINT issues_short_id_key UNIQUE (short_id);
 
 ALTER TABLE ONLY public.outcomes
-    ADD CONSTRAINT outcomes_pkey PRIMARY KEY (project_id, hour, outcome, reason);
+    ADD CONSTRAINT outcomes_pkey PRIMARY KEY (project_id, hour, outcome, reason, category);
 
 ALTER TABLE ONLY public.projects
     ADD CONSTRAINT projects_pkey PRIMARY KEY (id);
@@ -1366,13 +1421,15 @@ CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.event_rows USING gin (l
 
 CREATE INDEX event_rows_received_at_idx ON ONLY internal.event_rows USING btree (received_at);
 
-CREATE INDEX github_deliveries_id_idx ON internal.github_deliveries USING btree (id) WHERE (state = 'queued'::text);
-
 CREATE INDEX github_links_name_idx ON internal.github_links USING btree (name);
 
 CREATE INDEX issue_redirects_issue_id_idx ON internal.issue_redirects USING btree (issue_id);
 
 CREATE INDEX login_attempts_expires_at_idx ON internal.login_attempts USING btree (expires_at);
+
+CREATE INDEX outbox_busy_until_idx ON internal.outbox USING btree (busy_until) WHERE (busy_until IS NOT NULL);
+
+CREATE INDEX outbox_topic_queue_id_id_idx ON internal.outbox USING btree (topic, queue_id, id);
 
 CREATE INDEX reports_project_id_event_id_idx ON internal.reports USING btree (project_id, event_id);
 
@@ -1386,6 +1443,8 @@ CREATE INDEX issue_hashes_issue_id_idx ON public.issue_hashes USING btree (issue
 
 CREATE INDEX issues_ignored_until_idx ON public.issues USING btree (ignored_until) WHERE (ignored_until IS NOT NULL);
 
+CREATE TRIGGER add_github_task AFTER INSERT OR UPDATE OF state ON internal.github_deliveries FOR EACH ROW WHEN ((new.state = 'queued'::text)) EXECUTE FUNCTION internal.add_github_task();
+
 CREATE TRIGGER move_github_links AFTER INSERT ON internal.issue_redirects FOR EACH ROW EXECUTE FUNCTION internal.move_github_links();
 
 CREATE TRIGGER note_blob_to_copy AFTER INSERT ON internal.attachment_rows FOR EACH ROW WHEN ((new.blob_key !~~ 'db/%'::text)) EXECUTE FUNCTION internal.note_blob_to_copy();
@@ -1397,6 +1456,8 @@ CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_chunks FOR EACH ROW EX
 CREATE TRIGGER trash_blob AFTER DELETE ON internal.bundle_packs FOR EACH ROW EXECUTE FUNCTION internal.trash_blob();
 
 CREATE TRIGGER trash_blob AFTER DELETE ON internal.failed_events FOR EACH ROW WHEN ((old.blob_key IS NOT NULL)) EXECUTE FUNCTION internal.trash_blob();
+
+CREATE TRIGGER delete_project_tasks AFTER DELETE ON public.projects FOR EACH ROW EXECUTE FUNCTION internal.delete_project_tasks();
 
 ALTER TABLE ONLY internal.alert_deliveries
     ADD CONSTRAINT alert_deliveries_alert_id_fkey FOREIGN KEY (alert_id) REFERENCES internal.alerts(id) ON DELETE CASCADE;
@@ -1457,9 +1518,6 @@ ALTER TABLE ONLY internal.reports
 
 ALTER TABLE ONLY internal.sessions
     ADD CONSTRAINT sessions_user_id_fkey FOREIGN KEY (user_id) REFERENCES internal.users(id) ON DELETE CASCADE;
-
-ALTER TABLE ONLY internal.signals
-    ADD CONSTRAINT signals_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;
 
 ALTER TABLE ONLY internal.tag_keys
     ADD CONSTRAINT tag_keys_project_id_fkey FOREIGN KEY (project_id) REFERENCES public.projects(id) ON DELETE CASCADE;

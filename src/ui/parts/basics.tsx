@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { relative, utc } from '../format.ts';
-import { useVisit } from '../visit.ts';
+import { useRequest } from '../request.ts';
 
 export interface Parent {
   children?: ComponentChildren;
@@ -11,13 +11,13 @@ interface LinkProps extends Parent {
   class?: string;
   title?: string;
   current?: boolean;
-  /** The key that follows it. */
+  /** The keyboard key that opens the link. */
   shortcut?: string;
 }
 
 /** A link within the site. */
 export function Link({ to, current, shortcut, ...rest }: LinkProps): VNode {
-  return <a href={useVisit().url(to)} aria-current={current ? 'page' : undefined} data-key={shortcut} {...rest} />;
+  return <a href={useRequest().url(to)} aria-current={current ? 'page' : undefined} data-key={shortcut} {...rest} />;
 }
 
 /** Anyone can write the address, so anything but http and https stays text. */
@@ -150,7 +150,7 @@ export function Figures({ of }: { of: Record<string, ComponentChildren> }): VNod
   );
 }
 
-/** A secret that is shown this once: only its hash is kept, or it is never read out again. */
+/** A new secret, which cannot be shown again. */
 export function ShownOnce({ what, secret }: { what: string; secret: string }): VNode {
   return (
     <div class="message good stack" role="status">

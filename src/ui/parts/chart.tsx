@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
-import type { Period } from '../../db/charts.ts';
+import type { Period } from '../../platform/base/period.ts';
 import { counted, sum, utc, whole } from '../format.ts';
 import { Time } from './basics.tsx';
 
 const HEIGHT = 100;
 const STEP = 10;
 const BAR = 8;
-/** A sparkline's least scale, so that a lone event does not look like a spike. */
-const QUIET_HOUR = 5;
-/** One event beside a million must still be seen. */
+/** A sparkline is scaled for at least this many events, so that a lone one does not look like a spike. */
+const LEAST_SCALE = 5;
+/** A bar has a least height, so that one event can still be seen beside a million. */
 const heightOf = (count: number, most: number, least: number): number =>
   count && Math.max(least, Math.round((HEIGHT * count) / most));
 
-/** One path for all bars, as a list has fifty of these. */
+/** All bars share one path, because a list shows fifty sparklines. */
 export function Sparkline({ counts = [], steps }: { counts?: number[]; steps: number }): VNode {
-  const most = Math.max(...counts, QUIET_HOUR);
+  const most = Math.max(...counts, LEAST_SCALE);
   const bars = counts.map((count, step) =>
     count ? `M${step * STEP} ${HEIGHT}v-${heightOf(count, most, 12)}h${BAR}V${HEIGHT}z` : '',
   );

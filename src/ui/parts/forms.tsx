@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formToken } from '../forgery.ts';
-import { useVisit } from '../visit.ts';
+import { useRequest } from '../request.ts';
 import type { Parent } from './basics.tsx';
 
 interface FormProps extends Parent {
@@ -11,10 +11,10 @@ interface FormProps extends Parent {
 }
 
 export function Form({ to, values, children, ...rest }: FormProps): VNode {
-  const visit = useVisit();
-  const hidden = { ...(visit.loggedIn && { csrf: formToken(visit) }), back: visit.here, ...values };
+  const request = useRequest();
+  const hidden = { ...(request.isLoggedIn && { csrf: formToken(request) }), back: request.here, ...values };
   return (
-    <form method="post" action={visit.url(to)} {...rest}>
+    <form method="post" action={request.url(to)} {...rest}>
       {Object.entries(hidden).map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
@@ -44,8 +44,8 @@ export function Submit({ children }: Parent): VNode {
 
 /** What was typed into a form that came back with a mistake. */
 export function useTyped(name: string): string[] | undefined {
-  const visit = useVisit();
-  return visit.error && visit.request.method === 'POST' ? visit.fields(name) : undefined;
+  const request = useRequest();
+  return request.error && request.http.method === 'POST' ? request.fields(name) : undefined;
 }
 
 interface FieldProps {

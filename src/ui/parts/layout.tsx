@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { VNode } from 'preact';
-import { packagePath } from '../../base/package.ts';
-import { useVisit } from '../visit.ts';
+import { packagePath } from '../../platform/package.ts';
+import { useRequest } from '../request.ts';
 import { Link, type Parent } from './basics.tsx';
-import { DiskNotice } from './disk-notice.tsx';
 import { Action, Menu } from './forms.tsx';
 
 /** The address changes with the content, so browsers may keep an asset for ever. */
@@ -18,7 +17,7 @@ const SCRIPT = assetPath('errata.js');
 const ICON = assetPath('icon.svg');
 
 function Document({ title, children }: Parent & { title: string }): VNode {
-  const visit = useVisit();
+  const request = useRequest();
   return (
     <html lang="en">
       <head>
@@ -26,11 +25,11 @@ function Document({ title, children }: Parent & { title: string }): VNode {
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta name="color-scheme" content="light dark" />
         <title>{`${title} · Errata`}</title>
-        <link rel="icon" href={visit.url(ICON)} />
+        <link rel="icon" href={request.url(ICON)} />
         {STYLES.map((path) => (
-          <link rel="stylesheet" href={visit.url(path)} />
+          <link rel="stylesheet" href={request.url(path)} />
         ))}
-        <script type="module" src={visit.url(SCRIPT)} />
+        <script type="module" src={request.url(SCRIPT)} />
       </head>
       <body>{children}</body>
     </html>
@@ -40,14 +39,14 @@ function Document({ title, children }: Parent & { title: string }): VNode {
 function Brand(): VNode {
   return (
     <Link to="/issues/" class="brand">
-      <img src={useVisit().url(ICON)} alt="" width="20" height="20" />
+      <img src={useRequest().url(ICON)} alt="" width="20" height="20" />
       <span>Errata</span>
     </Link>
   );
 }
 
 function Messages(): VNode {
-  const { notice, error } = useVisit();
+  const { notice, error } = useRequest();
   return (
     <>
       {error && (
@@ -64,17 +63,17 @@ function Messages(): VNode {
   );
 }
 
-/** Links of which the one with the longest path that leads here is marked. */
-export function Tabs({ label, links }: { label: string; links: Record<string, string> }): VNode {
-  const here = `${useVisit().here.split('?', 1)[0]}/`;
-  const [current] = Object.values(links)
-    .filter((path) => here.startsWith(path))
-    .sort((a, b) => b.length - a.length);
+/** The tabs that features have added to a bar. The current one has the longest path that this page's path starts with. */
+export function Tabs({ bar, prefix = '' }: { bar: string; prefix?: string }): VNode {
+  const request = useRequest();
+  const here = `${request.here.split('?', 1)[0]}/`;
+  const tabs = request.tabs(bar).map(({ title, path }) => ({ title, path: prefix + path }));
+  const [current] = tabs.filter(({ path }) => here.startsWith(path)).sort((a, b) => b.path.length - a.path.length);
   return (
-    <nav class="tabs" aria-label={label}>
-      {Object.entries(links).map(([name, path]) => (
-        <Link to={path} current={path === current}>
-          {name}
+    <nav class="tabs" aria-label={bar}>
+      {tabs.map((tab) => (
+        <Link to={tab.path} current={tab === current}>
+          {tab.title}
         </Link>
       ))}
     </nav>
@@ -82,13 +81,7 @@ export function Tabs({ label, links }: { label: string; links: Record<string, st
 }
 
 export function Page({ title, narrow, children }: Parent & { title: string; narrow?: boolean }): VNode {
-  const { user, isAdmin } = useVisit();
-  const links = {
-    Issues: '/issues/',
-    Releases: '/releases/',
-    Projects: '/projects/',
-    ...(isAdmin && { Admin: '/admin/' }),
-  };
+  const { user, banners } = useRequest();
   return (
     <Document title={title}>
       <header class="top">
@@ -96,14 +89,14 @@ export function Page({ title, narrow, children }: Parent & { title: string; narr
           Skip to content
         </a>
         <Brand />
-        <Tabs label="Main" links={links} />
+        <Tabs bar="Main" />
         <Menu label={user.email} name={`Account of ${user.email}`}>
           <Link to="/account">Account and shortcuts</Link>
           <Action to="/logout">Log out</Action>
         </Menu>
       </header>
       <main id="main" class={narrow ? 'narrow' : undefined}>
-        <DiskNotice />
+        {banners}
         <Messages />
         {children}
       </main>
@@ -112,10 +105,10 @@ export function Page({ title, narrow, children }: Parent & { title: string; narr
 }
 
 /** A page for someone who is not logged in. */
-export function Door({ title, children }: Parent & { title: string }): VNode {
+export function PublicPage({ title, children }: Parent & { title: string }): VNode {
   return (
     <Document title={title}>
-      <main class="door">
+      <main class="public-page">
         <Brand />
         <div class="card">
           <h1>{title}</h1>

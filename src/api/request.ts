@@ -1,0 +1,74 @@
+import type { Request, Response } from 'express';
+import { z } from 'zod';
+import type { Json } from '../core/event/types.ts';
+import { parseJson } from '../core/protocol/json.ts';
+import { NotFoundError, UserError } from '../platform/base/errors.ts';
+import { reading } from '../platform/base/values.ts';
+import type { TokenCaller } from '../platform/operations/caller.ts';
+import { idIn, parseInput } from '../platform/operations/input.ts';
+import { type Operation, type Runner, runnerFor } from '../platform/operations/operation.ts';
+import type { Services } from '../platform/services.ts';
+
+/** One request with a valid token. */
+export class ApiRequest {
+  readonly run: Runner;
+  readonly publicUrl: string;
+  /** As the client knows it, with the public URL's prefix. */
+  readonly url: URL;
+
+  constructor(
+    services: Services,
+    readonly caller: TokenCaller,
+    readonly http: Request,
+    readonly response: Response,
+  ) {
+    this.run = runnerFor(services, caller);
+    this.publicUrl = services.publicUrl;
+    this.url = new URL(services.publicUrl + http.originalUrl);
+  }
+
+  get wantsDownload(): boolean {
+    return this.url.searchParams.has('download');
+  }
+
+  /** The project in the path, or those that `?project=` names. Undefined where the request names none. */
+  get projectRefs(): string[] | undefined {
+    if (this.param('project')) return [this.param('project')];
+    const refs = this.url.searchParams.getAll('project').filter((ref) => ref && ref !== '-1');
+    return refs.length > 0 ? refs : undefined;
+  }
+
+  /** Empty where the path has no such part. */
+  param(name: string): string {
+    return String(this.http.params[name] ?? '');
+  }
+
+  /** A numeric id in the path. */
+  id(name: string): number {
+    const id = idIn(this.param(name));
+    if (id === undefined) throw new NotFoundError(`There is no ${name} "${this.param(name)}"`);
+    return id;
+  }
+
+  /** A parameter of the query string, unless it is absent or empty. */
+  option<T>(name: string, parse: (text: string) => T): T | undefined {
+    const [text, ...more] = this.url.searchParams.getAll(name);
+    if (more.length > 0) throw new UserError(`${name}: give it only once`);
+    return text ? reading(name, () => parse(text)) : undefined;
+  }
+
+  json(): Json {
+    if (this.http.is('multipart')) throw new UserError('This path takes JSON, not a multipart form');
+    const text = Buffer.isBuffer(this.http.body) ? this.http.body.toString().trim() : '';
+    return text ? parseJson(text) : {};
+  }
+
+  body<Shape extends z.ZodType>(shape: Shape): z.output<Shape> {
+    return parseInput(shape, this.json());
+  }
+
+  /** Runs an operation on the body's fields, which it checks itself. What the path says takes precedence. */
+  runWithBody<Input, Result>(operation: Operation<Input, Result>, fromPath: NoInfer<Partial<Input>>): Promise<Result> {
+    return this.run(operation, { ...this.body(z.looseObject({})), ...fromPath } as Input);
+  }
+}

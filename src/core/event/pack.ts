@@ -1,0 +1,86 @@
+import { splitBytes } from '../../platform/base/collections.ts';
+import { parseJson, stringifyJson } from '../protocol/json.ts';
+import type { SentryEvent, StackOwner, Stacktrace } from './types.ts';
+
+/** An event as UTF-8, the form in which it is queued and stored. Most of it never becomes a string again. */
+export interface PackedEvent {
+  /** What events of one bug repeat, as JSON with a numbered marker in place of each value that varies. */
+  template: Buffer;
+  /** The JSON for each marker. The first is an object with all the event's other fields. */
+  fills: Buffer;
+}
+
+export type Template = Pick<
+  SentryEvent,
+  'exception' | 'threads' | 'stacktrace' | 'raw_stacktrace' | 'sdk' | 'modules' | 'debug_meta'
+>;
+
+/** JSON text never holds a raw control character. */
+const SEPARATOR = '\x1f';
+/** Normalized strings never hold NUL, so a string that starts with one can only be a marker. */
+const MARK = '\0';
+
+/** Swaps a value for its marker or the other way round. The types stay those of the finished event. */
+type Swap = <T>(value: T) => T;
+
+const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some((frame) => frame.vars);
+
+/** Copies what it changes. Everything else, a stack without variables too, stays the same object. */
+function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
+  const swapStack = (stack: Stacktrace | undefined): Stacktrace | undefined =>
+    stack && inStacks && hasSlots(stack)
+      ? {
+          frames: stack.frames.map((frame) => ({ ...frame, vars: swap(frame.vars) })),
+          registers: swap(stack.registers),
+        }
+      : stack;
+  const swapOwner = <Owner extends StackOwner>(owner: Owner, fields: (keyof Owner)[]): Owner => {
+    const copy = { ...owner };
+    if (owner.stacktrace) copy.stacktrace = swapStack(owner.stacktrace);
+    if (owner.raw_stacktrace) copy.raw_stacktrace = swapStack(owner.raw_stacktrace);
+    for (const field of fields) if (owner[field] !== undefined) copy[field] = swap(owner[field]);
+    return copy;
+  };
+  const { exception, threads } = source;
+  return {
+    exception: exception && { values: exception.values.map((each) => swapOwner(each, ['value', 'thread_id'])) },
+    threads: threads && { values: threads.values.map((each) => swapOwner(each, ['id', 'name'])) },
+    stacktrace: swapStack(source.stacktrace),
+    raw_stacktrace: swapStack(source.raw_stacktrace),
+    sdk: source.sdk,
+    modules: source.modules,
+    debug_meta: source.debug_meta,
+  };
+}
+
+export function packEvent(event: SentryEvent): PackedEvent {
+  const fills = [''];
+  const toMarker = (value: unknown): unknown => (value === undefined ? value : MARK + fills.push(stringifyJson(value)));
+  const template = swapSlots(event, toMarker as Swap, true);
+  const own: Record<string, unknown> = {};
+  for (const field in event) if (!(field in template)) own[field] = event[field as keyof SentryEvent];
+  fills[0] = stringifyJson(own);
+  return { template: Buffer.from(stringifyJson(template)), fills: Buffer.from(fills.join(SEPARATOR)) };
+}
+
+/** Its markers lose their NUL, and are left as the slot's number. */
+export const parseTemplate = (template: Buffer): Template =>
+  parseJson(template.toString().replaceAll('"\\u0000', '"')) as Template;
+
+/** The event shares objects with `template`. Without `withVariables`, markers stand in its frames' `vars`. */
+export function unpackEvent(template: Template, fills: Buffer, withVariables: boolean): SentryEvent {
+  const parts = splitBytes(fills, SEPARATOR);
+  const toValue = (marker: unknown): unknown =>
+    typeof marker === 'string' ? parseJson(String(parts[Number(marker) - 1])) : marker;
+  return Object.assign(parseEvent(String(parts[0])), swapSlots(template, toValue as Swap, withVariables));
+}
+
+/** The template as Postgres puts it to use: `format(this, VARIADIC string_to_array(substr(fills, 2), chr(31)))`. */
+export function formatString(bytes: Buffer): string {
+  const template = bytes.toString();
+  const slotted = template.replace(/"\\u0000(\d+)"|%/g, (_, slot?: string) => (slot ? `%${slot}$s` : '%%'));
+  return template === '{}' ? '{%1$s' : `${slotted.slice(0, -1)},%1$s`;
+}
+
+/** Reads the JSON of an event that was normalized before it was written. */
+export const parseEvent = (json: string): SentryEvent => parseJson(json) as unknown as SentryEvent;

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { connect, connectOrInstall, define, jsonOption } from '../../../cli/command.ts';
+import type { JsonOption } from '../../../cli/output.ts';
+import { print, printList } from '../../../cli/output.ts';
+import { TOKEN_SCOPES } from '../../../platform/operations/permissions.ts';
+import { createToken, listTokens, revokeToken } from '../operations/tokens.ts';
+
+const addScopes = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
+
+export const advice = { token: 'See them with: errata token list' };
+
+export function register(program: Command): void {
+  const token = define(program, 'token', 'Manage the tokens that sentry-cli and scripts use', 'token create ci');
+
+  define(
+    token,
+    'create <name>',
+    'Make a token and print it, once',
+    'token create ci',
+    'token create ci --scope releases',
+  )
+    .option('--scope <scopes>', `only these of ${TOKEN_SCOPES.join(', ')}, with commas between them`, addScopes)
+    .action((name: string, options: { scope?: string[] }) =>
+      connectOrInstall(async ({ run }) => print((await run(createToken, { name, scopes: options.scope })).token)),
+    );
+
+  define(token, 'list', 'List the tokens, without their secrets', 'token list')
+    .addOption(jsonOption())
+    .action((options: JsonOption) =>
+      connect(async ({ run }) => {
+        printList(await run(listTokens, {}), options, 'No tokens. Make one with: errata token create NAME', {
+          ID: (each) => each.id,
+          NAME: (each) => each.name,
+          SCOPES: (each) => each.scopes.join(','),
+          CREATED: (each) => each.created_at,
+          'LAST USED': (each) => each.last_used_at ?? 'never',
+        });
+      }),
+    );
+
+  define(token, 'revoke <token>', 'End a token, given its id, its name or itself', 'token revoke ci').action(
+    (ref: string) =>
+      connect(async ({ run }) => {
+        const { id, name } = await run(revokeToken, { token: ref });
+        print(`Token ${id} (${name}) is revoked.`);
+      }),
+  );
+}

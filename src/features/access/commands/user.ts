@@ -1,0 +1,95 @@
+import { text } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { connect, connectOrInstall, define, jsonOption } from '../../../cli/command.ts';
+import { confirm } from '../../../cli/confirm.ts';
+import type { JsonOption } from '../../../cli/output.ts';
+import { print, printList } from '../../../cli/output.ts';
+import { ROLES } from '../../../platform/operations/permissions.ts';
+import { changeRole, createUser, getUser, listUsers, removeUser, resetPassword } from '../operations/users.ts';
+
+interface PasswordOptions {
+  password?: string;
+  passwordStdin?: boolean;
+}
+
+const takingPassword = (command: Command): Command =>
+  command
+    .option('--password <password>', 'the password; without one, a random one is printed once')
+    .addOption(new Option('--password-stdin', 'read the password from standard input').conflicts('password'));
+
+const chosenPassword = async ({ password, passwordStdin }: PasswordOptions): Promise<string | undefined> =>
+  passwordStdin ? (await text(process.stdin)).replace(/[\r\n]+$/, '') : password;
+
+const passwordLines = ({ generated }: { generated?: string }): string[] =>
+  generated ? [`Password: ${generated}`] : [];
+
+export const advice = { user: 'See them with: errata user list' };
+
+export function register(program: Command): void {
+  const user = define(program, 'user', 'Manage who can log in to the pages', 'user create ada@example.com');
+
+  takingPassword(
+    define(
+      user,
+      'create <email>',
+      'Create a user; the first is an admin',
+      'user create ada@example.com',
+      'user create ada@example.com --admin --password-stdin < password.txt',
+    ),
+  )
+    .addOption(new Option('--role <role>', 'a member triages, but changes no settings or users').choices(ROLES))
+    .addOption(new Option('--admin', 'the same as --role admin').conflicts('role'))
+    .action(async (email: string, options: PasswordOptions & { role?: string; admin?: boolean }) => {
+      const password = await chosenPassword(options);
+      await connectOrInstall(async ({ run, publicUrl }) => {
+        const created = await run(createUser, { email, password, role: options.admin ? 'admin' : options.role });
+        print(`Created ${created.role} ${created.email}. Log in at ${publicUrl}/login`, ...passwordLines(created));
+      });
+    });
+
+  define(user, 'list', 'List the users', 'user list')
+    .addOption(jsonOption())
+    .action((options: JsonOption) =>
+      connect(async ({ run }) =>
+        printList(await run(listUsers, {}), options, 'No users. Make one with: errata user create EMAIL', {
+          EMAIL: (each) => each.email,
+          ROLE: (each) => each.role,
+          'LAST LOGIN': (each) => each.last_login_at ?? 'never',
+        }),
+      ),
+    );
+
+  takingPassword(
+    define(
+      user,
+      'reset-password <email>',
+      "Set a new password and end the user's sessions",
+      'user reset-password ada@example.com',
+    ),
+  ).action(async (email: string, options: PasswordOptions) => {
+    const password = await chosenPassword(options);
+    await connect(async ({ run }) => {
+      const found = await run(resetPassword, { email, password });
+      print(`Changed the password of ${found.email} and ended their sessions.`, ...passwordLines(found));
+    });
+  });
+
+  define(user, 'role <email> <role>', 'Make a user an admin or a member', 'user role ada@example.com admin').action(
+    (email: string, typed: string) =>
+      connect(async ({ run }) => {
+        const { role } = await run(changeRole, { email, role: typed });
+        print(`The role of ${email} is ${role}.`);
+      }),
+  );
+
+  define(user, 'remove <email>', 'Remove a user and end their sessions', 'user remove ada@example.com')
+    .option('-y, --yes', 'do not ask')
+    .action((email: string, { yes }: { yes?: boolean }) =>
+      connect(async ({ run }) => {
+        const found = await run(getUser, { email });
+        if (!yes) await confirm(`Remove ${found.email}?`);
+        await run(removeUser, { email });
+        print(`Removed ${found.email}.`);
+      }),
+    );
+}

@@ -1,0 +1,28 @@
+import type { ApiRequest } from '../../api/request.ts';
+import type { Route } from '../../api/route.ts';
+import { route } from '../../api/route.ts';
+import type { TokenScope } from '../../platform/operations/permissions.ts';
+
+const SENTRY_SCOPES: Record<TokenScope, string[]> = {
+  read: ['org:read', 'project:read', 'event:read'],
+  write: ['event:write', 'event:admin'],
+  releases: ['project:releases'],
+};
+
+/** A token belongs to no person, so it stands in for one. */
+const userJson = ({ caller: { id, name } }: ApiRequest): object => ({
+  id: String(id),
+  email: name,
+  username: name,
+  name,
+});
+
+// Whatever else sentry-cli does, it first asks who it is, so any token may read that.
+export const routes: Route[] = [
+  route('get', '', 'public', (request) => ({
+    version: '0',
+    auth: { scopes: request.caller.scopes.flatMap((scope) => SENTRY_SCOPES[scope]) },
+    user: userJson(request),
+  })),
+  route('get', '/users/me', 'public', userJson),
+].flat();

@@ -1,0 +1,13 @@
+// Files that SDKs send along with an event.
+import type { Feature } from '../feature.ts';
+import * as operations from './operations.ts';
+
+export * from './operations.ts';
+export type { StoredAttachment } from './queries.ts';
+
+export default {
+  operations,
+  commands: () => [import('./commands.ts')],
+  pages: () => [import('./pages.ts')],
+  itemKinds: () => [import('./kind.ts')],
+} satisfies Feature;

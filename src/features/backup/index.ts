@@ -1,0 +1,10 @@
+// Backup and restore of a whole installation.
+import type { Feature } from '../feature.ts';
+import { startCopyChores } from './copies.ts';
+import * as operations from './operations.ts';
+
+export default {
+  operations,
+  chores: startCopyChores,
+  commands: () => [import('./commands.ts')],
+} satisfies Feature;

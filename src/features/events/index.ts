@@ -1,0 +1,19 @@
+// Events: how they are grouped and saved, and how people read them on an issue's page, in the API and by command.
+import type { Feature } from '../feature.ts';
+import * as operations from './operations.ts';
+
+export { findEvent, knownEventIds } from './queries/events.ts';
+export { eventsByArrival } from './queries/list.ts';
+export { unpack } from './save/draft.ts';
+export { contextFor } from './save/extensions.ts';
+export { fingerprint } from './save/fingerprint.ts';
+export * from './save/post-process.ts';
+export { processorsFor, runProcessors } from './save/process.ts';
+
+export default {
+  operations,
+  commands: () => [import('./commands/show-issue.ts'), import('./commands/send-test.ts')],
+  pages: () => [import('./pages/issue.tsx')],
+  routes: () => [import('./routes/events.ts')],
+  itemKinds: () => [import('./kind.ts')],
+} satisfies Feature;

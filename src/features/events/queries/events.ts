@@ -1,0 +1,67 @@
+// With list.ts, this holds every read of stored events, so that no other code depends on how they are stored.
+import { parseEvent } from '../../../core/event/pack.ts';
+import type { SentryEvent } from '../../../core/event/types.ts';
+import type { Db } from '../../../platform/db/database.ts';
+import { from } from '../../../platform/db/from.ts';
+import type { Row } from '../../../platform/db/query.ts';
+import { hexId, raw, type Sql, sql } from '../../../platform/db/sql.ts';
+
+declare module '../../../platform/db/query.ts' {
+  interface ColumnTypes {
+    'events.tags': Record<string, string>;
+    'events.data': SentryEvent;
+  }
+}
+
+/** `event_id` is 32 hex digits. `id` is a serial number, which breaks ties between equal timestamps. */
+export type StoredEvent = Omit<Row<'events'>, 'level' | 'platform' | 'release' | 'environment'>;
+
+export type Order = 'asc' | 'desc';
+
+export const byTime = (db: Db, order: Order) => from(db, 'events').orderBy('timestamp', order).orderBy('id', order);
+
+/** The data is read as text, because pg's own JSON parsing would round wide integers. */
+export async function loadEvents(query: ReturnType<typeof byTime>): Promise<StoredEvent[]> {
+  const rows = await query
+    .select('id', 'project_id')
+    .select({ event_id: hexId('event_id') })
+    .select('issue_id', 'timestamp', 'received_at', 'title', 'tags')
+    .select({ data: sql<string>`data::text` });
+  return rows.map((row) => ({ ...row, data: parseEvent(row.data) }));
+}
+
+/** The id must have passed `parseEventId`. */
+export const findEvent = async (db: Db, event_id: string, projectId?: number): Promise<StoredEvent | undefined> =>
+  (
+    await loadEvents(
+      from(db.within(projectId ? [projectId] : 'all'), 'events')
+        .where({ event_id })
+        .limit(1),
+    )
+  )[0];
+
+/** The ids of the events just before and just after this one in its issue. */
+export async function neighboursOf(
+  db: Db,
+  { id, event_id, issue_id }: Pick<StoredEvent, 'id' | 'event_id' | 'issue_id'>,
+) {
+  // The timestamp is read again, because a Date has lost its microseconds.
+  const time = from(db, 'events').select('timestamp').where({ event_id, id });
+  const nearest = async (side: Sql, order: Order): Promise<string | null> => {
+    const query = byTime(db, order)
+      .select({ event_id: hexId('event_id') })
+      .where({ issue_id })
+      .whereSql(sql`timestamp ${side}= ${time} AND (timestamp, id) ${side} (${time}, ${id})`);
+    return (await query.first())?.event_id ?? null;
+  };
+  const [previous, next] = await Promise.all([nearest(raw('<'), 'desc'), nearest(raw('>'), 'asc')]);
+  return { previous, next };
+}
+
+/** Those of the events that were counted, whether they were stored or sampled out. */
+export async function knownEventIds(db: Db, eventIds: string[]): Promise<Set<string>> {
+  const known = await from(db, 'event_mappings')
+    .select({ id: hexId('event_id') })
+    .whereAny('event_id', eventIds);
+  return new Set(known.map(({ id }) => id));
+}

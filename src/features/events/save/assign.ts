@@ -1,0 +1,105 @@
+import type { GroupingHash } from '../../../core/grouping/group.ts';
+import { shortId } from '../../../core/grouping/short-id.ts';
+import type { Project } from '../../../core/project.ts';
+import type { Transaction } from '../../../platform/db/database.ts';
+import {
+  type Issue,
+  insertHashes,
+  loadHashOwners,
+  loadIssues,
+  NO_STATUS_DETAILS,
+  reserveIssueIds,
+} from '../../issues/index.ts';
+import type { GroupedEvent } from './fingerprint.ts';
+
+/** An event with its issue, and what the later steps of the save find out about it. */
+export interface PlacedEvent {
+  event: GroupedEvent;
+  issue: Issue;
+  isNew: boolean;
+  isRegression: boolean;
+  /** No event of its issue had a later timestamp when it was counted. */
+  isLatest: boolean;
+  kept: boolean;
+}
+
+function emptyIssue(project: Project, event: GroupedEvent, now: Date): Issue {
+  const seen = new Date(event.timestamp);
+  return {
+    id: 0,
+    project_id: project.id,
+    number: 0,
+    short_id: '',
+    title: event.title,
+    culprit: event.culprit,
+    level: event.level,
+    platform: event.platform,
+    logger: event.logger ?? null,
+    status: 'unresolved',
+    times_seen: 0,
+    users_seen: 0,
+    first_seen: seen,
+    last_seen: seen,
+    score: 0,
+    first_release: null,
+    first_release_at: null,
+    last_release: null,
+    last_release_at: null,
+    active_at: now,
+    spare_event_id: null,
+    ...NO_STATUS_DETAILS,
+  };
+}
+
+export interface Assignment {
+  placed: PlacedEvent[];
+  discarded: GroupedEvent[];
+  /** Not yet written. */
+  newIssues: Issue[];
+  oldIssues: Issue[];
+}
+
+/** The first of an event's hashes that has an issue decides, and its unknown hashes join that issue. */
+export async function assignIssues(tx: Transaction, project: Project, events: GroupedEvent[]): Promise<Assignment> {
+  const hashes = new Set<string>();
+  for (const event of events) for (const { hash } of event.hashes) hashes.add(hash);
+  const ownerIds = await loadHashOwners(tx, project.id, [...hashes]);
+  const loaded = await loadIssues(
+    tx,
+    [...new Set(ownerIds.values())].filter((id) => id !== null),
+  );
+  const byId = new Map(loaded.map((issue) => [issue.id, issue]));
+  const owners = new Map([...ownerIds].map(([hash, id]) => [hash, id === null ? null : byId.get(id)]));
+
+  const placed: PlacedEvent[] = [];
+  const discarded: GroupedEvent[] = [];
+  const newIssues: Issue[] = [];
+  const oldIssues = new Set<Issue>();
+  const newHashes: { hash: GroupingHash; issue: Issue }[] = [];
+  const now = new Date();
+  for (const event of events) {
+    const deciding = event.hashes.find(({ hash }) => owners.has(hash));
+    const owner = deciding && owners.get(deciding.hash);
+    if (owner === null) {
+      discarded.push(event);
+      continue;
+    }
+    const issue = owner ?? emptyIssue(project, event, now);
+    if (!owner) newIssues.push(issue);
+    else if (byId.has(issue.id)) oldIssues.add(issue);
+    for (const hash of event.hashes) {
+      if (owners.has(hash.hash)) continue;
+      owners.set(hash.hash, issue);
+      newHashes.push({ hash, issue });
+    }
+    placed.push({ event, issue, isNew: !owner, isRegression: false, isLatest: false, kept: true });
+  }
+
+  if (newIssues.length > 0) {
+    for (const [index, { id, number }] of (await reserveIssueIds(tx, project.id, newIssues.length)).entries()) {
+      Object.assign(newIssues[index] as Issue, { id, number, short_id: shortId(project.slug, number) });
+    }
+  }
+  await insertHashes(tx, project.id, newHashes);
+  return { placed, discarded, newIssues, oldIssues: [...oldIssues] };
+}

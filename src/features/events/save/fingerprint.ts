@@ -1,0 +1,64 @@
+import { packEvent } from '../../../core/event/pack.ts';
+import { eventTags } from '../../../core/event/tags.ts';
+import type { Level, SentryEvent } from '../../../core/event/types.ts';
+import { type GroupingHash, groupEvent } from '../../../core/grouping/group.ts';
+import type { ProjectSettings } from '../../../core/settings/project.ts';
+import type { QueuedEvent } from '../../../platform/queue/batch.ts';
+import type { ItemFailure } from '../../../worker/save.ts';
+import type { EventRow } from '../queries/writes.ts';
+import { type Draft, eachEvent, templateIdOf } from './draft.ts';
+
+/** All that the save needs to know of an event. */
+export interface GroupedEvent extends Omit<EventRow, 'issue' | 'kept' | 'countedTags' | 'looseTags'> {
+  queued: QueuedEvent;
+  level: Level;
+  logger: string | undefined;
+  culprit: string;
+  hashes: GroupingHash[];
+  tags: Record<string, string>;
+}
+
+const MAX_TAG_LENGTH = 200;
+
+function setTag(tags: Record<string, string>, key: string, value: string | null | undefined): void {
+  const text = value?.replace(/\p{Cc}+/gu, ' ').trim();
+  if (text && !Object.hasOwn(tags, key)) tags[key] = text.slice(0, MAX_TAG_LENGTH).toWellFormed();
+}
+
+function tagsOf(event: SentryEvent, queryTags: string[]): Record<string, string> {
+  const tags = eventTags(event);
+  // `sentry:user` holds only one way to know a user, and people search by the others too.
+  setTag(tags, 'user.email', event.user?.email);
+  setTag(tags, 'user.username', event.user?.username);
+  if (queryTags.length > 0) {
+    const query = new URLSearchParams(event.request?.query_string);
+    for (const name of queryTags) setTag(tags, name, query.get(name));
+  }
+  return tags;
+}
+
+export function fingerprint(drafts: Draft[], settings: ProjectSettings, failures: ItemFailure[]): GroupedEvent[] {
+  return eachEvent(drafts, failures, ({ queued, templateId, event, changed }) => {
+    const tags = tagsOf(event, settings['query-tags']);
+    const { hashes, title, culprit } = groupEvent(event, tags, settings['fingerprint-rules']);
+    const { template, fills } = changed ? packEvent(event) : queued;
+    return {
+      queued,
+      id: queued.id,
+      receivedAt: queued.receivedAt,
+      timestamp: Math.round(event.timestamp * 1000),
+      level: event.level,
+      platform: event.platform,
+      logger: event.logger,
+      release: event.release,
+      environment: event.environment,
+      title,
+      culprit,
+      hashes,
+      tags,
+      template,
+      templateId: changed ? templateIdOf(template) : templateId,
+      fills,
+    };
+  });
+}

@@ -1,0 +1,20 @@
+import { UserError } from '../../platform/base/errors.ts';
+
+const MOST_PARAMS = 100;
+const URL_START = /^(?:[a-z][a-z\d+.-]*:\/\/|\/)/i;
+
+/** The names in a list such as `foo, bar`. */
+export function parseParamNames(text: string): string[] {
+  const names = text
+    .split(',')
+    .map((name) => name.trim())
+    .filter(Boolean);
+  if (names.length > MOST_PARAMS) throw new UserError(`At most ${MOST_PARAMS} query parameters can be exported`);
+  return names;
+}
+
+/** The first value of each parameter, decoded, in a URL or a bare query string. */
+export function paramValues(urlOrQuery: string, names: string[]): (string | null)[] {
+  const query = new URLSearchParams(URL_START.test(urlOrQuery) ? /\?[^#]*/.exec(urlOrQuery)?.[0] : urlOrQuery);
+  return names.map((name) => query.get(name));
+}

@@ -1,0 +1,40 @@
+import type { UserReport } from '../../core/event/types.ts';
+import type { Db } from '../../platform/db/database.ts';
+import { from } from '../../platform/db/from.ts';
+import { onlyRow, type Row } from '../../platform/db/query.ts';
+import { hexId } from '../../platform/db/sql.ts';
+
+declare module '../../platform/db/query.ts' {
+  interface ColumnTypes {
+    'user_reports.received_at': Date;
+  }
+}
+
+export type StoredReport = Row<'user_reports'>;
+
+/** Returns false if the report was already there. */
+export async function addReport(
+  db: Db,
+  project_id: number,
+  { id, eventId, receivedAt, name, email, comments }: UserReport & { receivedAt: number },
+): Promise<boolean> {
+  const added = await from(db, 'internal.reports')
+    .insert({ project_id, report_id: id, event_id: eventId, received_at: new Date(receivedAt), name, email, comments })
+    .onConflict()
+    .ignore()
+    .returning(['id']);
+  return added.length > 0;
+}
+
+export const listReports = (db: Db, project_id: number, issue_id?: number) =>
+  from(db, 'user_reports')
+    .select('id', 'project_id')
+    .select({ event_id: hexId<string | null>('event_id') })
+    .select('issue_id', 'received_at', 'name', 'email', 'comments')
+    .where(issue_id ? { project_id, issue_id } : { project_id })
+    .orderBy('id', 'desc');
+
+export function readReport(db: Db, project_id: number, report_id: string): Promise<StoredReport> {
+  const ids = from(db, 'internal.reports').select('id').where({ project_id, report_id });
+  return onlyRow(listReports(db, project_id).whereIn('id', ids));
+}

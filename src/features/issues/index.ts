@@ -1,0 +1,39 @@
+// Issues: searching them, their status and history, merging and deleting, and the counters that events feed.
+import { SECOND } from '../../platform/base/time.ts';
+import { startChore } from '../../platform/chore.ts';
+import type { Feature } from '../feature.ts';
+import * as merge from './operations/merge.ts';
+import * as read from './operations/read.ts';
+import * as search from './operations/search.ts';
+import * as triage from './operations/triage.ts';
+import { eraseProjectIssues } from './queries/removal.ts';
+import { applyTimedChanges } from './status.ts';
+
+export { describeActivity } from './activity.ts';
+export { describeIssue, getIssue, getIssues, getIssueTags } from './operations/read.ts';
+export { searchIssues } from './operations/search.ts';
+export { addComment } from './operations/triage.ts';
+export { IssueRows, LevelMark, loadTrends, Marks, Title } from './pages/rows.tsx';
+export { issueSidebar } from './pages/sidebar.tsx';
+export { TriageButtons } from './pages/triage-buttons.tsx';
+export { eventPath, issuePath, releasePath, tagSearchPath } from './paths.ts';
+export { addActivity, type NewActivity } from './queries/activity.ts';
+export { eventsMatching, fenced, issueEventsMatching } from './queries/conditions.ts';
+export * from './queries/counters.ts';
+export { insertHashes, loadHashOwners } from './queries/hashes.ts';
+export * from './queries/issues.ts';
+export { compareReleases, ensureReleases, type ReleaseRank } from './queries/release-order.ts';
+export { eraseIssues } from './queries/removal.ts';
+export { addTagKeys, type CountedKey, loadCountedKeys, type TagSummary } from './queries/tags.ts';
+export { issuesJson } from './routes/json.ts';
+export { filtersOf, issueOf, issuePaths } from './routes/request.ts';
+export { applyStatus } from './status.ts';
+
+export default {
+  operations: { ...search, ...read, ...triage, ...merge },
+  commands: () => [import('./commands.ts')],
+  pages: () => [import('./pages/list.tsx'), import('./pages/triage.ts'), import('./pages/discarded.tsx')],
+  routes: () => [import('./routes/issues.ts'), import('./routes/changes.ts'), import('./routes/tags.ts')],
+  chores: ({ db }) => [startChore('end ignoring and auto-resolve', 3 * SECOND, () => applyTimedChanges(db))],
+  deleteProjectData: eraseProjectIssues,
+} satisfies Feature;

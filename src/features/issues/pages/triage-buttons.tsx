@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import type { Parent } from '../../../ui/parts/basics.tsx';
+import { Menu } from '../../../ui/parts/forms.tsx';
+import type { Issue } from '../queries/issues.ts';
+
+function Do({
+  action,
+  shortcut,
+  confirm,
+  ...rest
+}: Parent & { action: string; shortcut?: string; confirm?: string; class?: string }): VNode {
+  return <button type="submit" name="action" value={action} data-key={shortcut} data-confirm={confirm} {...rest} />;
+}
+
+function DoWith(props: { action: string; label: string; name: string; example: string; verb: string }): VNode {
+  return (
+    <div class="with">
+      <label class="field">
+        <span>{props.label}</span>
+        <input type="text" name={props.name} placeholder={props.example} autocomplete="off" />
+      </label>
+      <Do action={props.action}>{props.verb}</Do>
+    </div>
+  );
+}
+
+/** For one issue, or without one for those that are selected. They belong in a form that posts to /issues. */
+export function TriageButtons({ issue }: { issue?: Issue }): VNode {
+  const these = issue?.short_id ?? 'the selected issues';
+  return (
+    <div class="triage">
+      {/* Enter in a field presses a form's first button, which must not resolve anything. */}
+      <button type="submit" disabled hidden />
+      {issue?.status !== 'resolved' && (
+        <div class="split">
+          <Do action="resolve" shortcut="r" class={issue && 'primary'}>
+            Resolve
+          </Do>
+          <Menu name="More ways to resolve">
+            <Do action="resolve-next">In the next release</Do>
+            <DoWith
+              action="resolve-release"
+              label="In release"
+              name="release"
+              example={issue?.last_release ?? '1.4.0'}
+              verb="Set"
+            />
+          </Menu>
+        </div>
+      )}
+      {issue?.status !== 'ignored' && (
+        <div class="split">
+          <Do action="ignore" shortcut="i">
+            Ignore
+          </Do>
+          <Menu name="More ways to ignore">
+            <Do action="ignore:1h">For an hour</Do>
+            <Do action="ignore:24h">For a day</Do>
+            <Do action="ignore:7d">For a week</Do>
+            <DoWith
+              action="ignore-until"
+              label="For a time, or until a date (UTC)"
+              name="time"
+              example="3d"
+              verb="Set"
+            />
+            <DoWith action="ignore-count" label="For this many more events" name="count" example="100" verb="Set" />
+          </Menu>
+        </div>
+      )}
+      {issue?.status !== 'unresolved' && (
+        <Do action="reopen" shortcut="u">
+          Reopen
+        </Do>
+      )}
+      {!issue && (
+        <Do action="merge" confirm="Merge the selected issues into the largest? This cannot be undone.">
+          Merge
+        </Do>
+      )}
+      <Menu label="Delete">
+        <Do action="delete" class="danger" confirm={`Delete ${these}, with all events?`}>
+          Delete with all events
+        </Do>
+        <Do action="discard" class="danger" confirm={`Delete ${these}, and drop all such events from now on?`}>
+          Delete and discard future events
+        </Do>
+      </Menu>
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import type { Level } from '../../../core/event/types.ts';
+import { NotFoundError } from '../../../platform/base/errors.ts';
+import type { Db } from '../../../platform/db/database.ts';
+import { from, subquery } from '../../../platform/db/from.ts';
+import type { Row } from '../../../platform/db/query.ts';
+import type { Sql } from '../../../platform/db/sql.ts';
+import { fromNow, NOW, raw, sql } from '../../../platform/db/sql.ts';
+import { idIn } from '../../../platform/operations/input.ts';
+
+declare module '../../../platform/db/query.ts' {
+  interface ColumnTypes {
+    'issues.level': Level;
+  }
+}
+
+/** The comments of the table `issues` describe its columns. */
+export type Issue = Row<'issues'>;
+
+/** The columns that belong to one status, as they are when an issue leaves it. */
+export const NO_STATUS_DETAILS = {
+  regressed_at: null,
+  resolved_at: null,
+  resolution: null,
+  resolution_release: null,
+  ignored_until: null,
+  ignored_until_count: null,
+} satisfies Partial<Issue>;
+
+export const loadIssues = (db: Db, ids: number[]): Promise<Issue[]> =>
+  from(db, 'issues').whereAny('id', ids).orderBy('id');
+
+/** By id or short id. The id of an issue that was merged leads to the one it was merged into. */
+export async function findIssue(db: Db, ref: string | number): Promise<Issue | undefined> {
+  const [id, short_id] = [idIn(ref), String(ref).toUpperCase()];
+  const redirect = subquery('internal.issue_redirects')
+    .select('issue_id')
+    .where(id === undefined ? { short_id } : { old_id: id });
+  return (
+    (await from(db, 'issues')
+      .where(id === undefined ? { short_id } : { id })
+      .first()) ?? from(db, 'issues').whereIn('id', redirect).first()
+  );
+}
+
+export async function requireIssue(db: Db, ref: string | number): Promise<Issue> {
+  const issue = await findIssue(db, ref);
+  if (!issue) throw new NotFoundError(`There is no issue "${ref}"`, { topic: 'issue' });
+  return issue;
+}
+
+/** The projects that have an issue whose ignoring is over. */
+export const projectsDoneIgnoring = (db: Db): Promise<number[]> =>
+  from(db, 'issues').distinct().where('ignored_until', '<=', NOW).pluck('project_id');
+
+/** Issues whose ignoring is over or, with `quietMs`, that are unresolved and were quiet for that long. */
+export function issuesDue(db: Db, project_id: number, quietMs: number | undefined, limit: number): Promise<Issue[]> {
+  const isQuiet = quietMs
+    ? sql`status = 'unresolved' AND greatest(last_seen, active_at) < ${fromNow(-quietMs)}`
+    : false;
+  return from(db, 'issues').where({ project_id }).whereSql(sql`ignored_until <= now() OR ${isQuiet}`).limit(limit);
+}
+
+/** Ids and short-id numbers for that many new issues. */
+export function reserveIssueIds(db: Db, projectId: number, count: number): Promise<{ id: number; number: number }[]> {
+  return db.rows(sql`
+    WITH counter AS (
+      UPDATE internal.project_state SET issue_counter = issue_counter + ${count}
+      WHERE project_id = ${projectId} RETURNING issue_counter AS last)
+    SELECT nextval('issues_id_seq') AS id, number FROM counter, generate_series(last - ${count} + 1, last) AS number`);
+}
+
+const CHANGING_COLUMNS = `title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen,
+  first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution,
+  resolution_release, ignored_until, ignored_until_count, spare_event_id`;
+
+const asTable = (issues: Issue[]): Sql => sql`json_populate_recordset(NULL::issues, ${JSON.stringify(issues)})`;
+
+export async function insertIssues(db: Db, issues: Issue[]): Promise<void> {
+  if (issues.length === 0) return;
+  const columns = raw(`id, project_id, number, short_id, ${CHANGING_COLUMNS}`);
+  await db.run(sql`INSERT INTO issues (${columns}) SELECT ${columns} FROM ${asTable(issues)}`);
+}
+
+/** Writes back issues that were read, and changed, under their project's lock. */
+export async function updateIssues(db: Db, issues: Issue[]): Promise<void> {
+  if (issues.length === 0) return;
+  await db.run(sql`
+    UPDATE issues SET (${raw(CHANGING_COLUMNS)}) = (${raw(CHANGING_COLUMNS.replace(/\w+/g, 'given.$&'))})
+    FROM ${asTable(issues)} AS given
+    WHERE issues.id = given.id AND issues.id = ANY(${issues.map((issue) => issue.id)}::bigint[])`);
+}
+
+/** Returns the users that each issue had not seen before, as one issue id for each. */
+export function addIssueUsers(db: Db, users: { issueId: number; user: string }[]): Promise<number[]> {
+  if (users.length === 0) return Promise.resolve([]);
+  return db.column(sql`
+    INSERT INTO internal.issue_users
+    SELECT "issueId", md5("user")::uuid FROM json_to_recordset(${JSON.stringify(users)}) AS given ("issueId" bigint, "user" text)
+    ON CONFLICT DO NOTHING RETURNING issue_id`);
+}

@@ -1,0 +1,74 @@
+import { groupBy } from '../../../platform/base/collections.ts';
+import type { Db } from '../../../platform/db/database.ts';
+import { from } from '../../../platform/db/from.ts';
+import { sql } from '../../../platform/db/sql.ts';
+import type { Issue } from './issues.ts';
+
+/** The values of one key that have a counter, and whether any of them was seen twice. */
+export interface CountedKey {
+  issue_id: number;
+  key: string;
+  values: string[];
+  repeats: boolean;
+}
+
+export async function loadCountedKeys(db: Db, issueIds: number[]): Promise<CountedKey[]> {
+  if (issueIds.length === 0) return [];
+  return from(db, 'internal.tag_counts')
+    .select('issue_id', 'key')
+    .select({ values: sql<string[]>`json_agg(value)`, repeats: sql<boolean>`max(times_seen) > 1` })
+    .whereAny('issue_id', issueIds)
+    .groupBy('issue_id', 'key');
+}
+
+export async function addTagKeys(db: Db, projectId: number, keys: string[]): Promise<void> {
+  await db.run(sql`INSERT INTO internal.tag_keys SELECT ${projectId}, unnest(${keys}::text[]) ON CONFLICT DO NOTHING`);
+}
+
+/** Those of the keys that no event has had. */
+export async function unknownTagKeys(db: Db, keys: string[]): Promise<string[]> {
+  const known = keys.length > 0 ? await from(db, 'internal.tag_keys').whereAny('key', keys).pluck('key') : [];
+  return [...new Set(keys)].filter((key) => !known.includes(key));
+}
+
+export interface TagSummary {
+  key: string;
+  /** Events with this key, and its distinct values, among those looked at. */
+  total: number;
+  distinct: number;
+  top: { value: string; times_seen: number; first_seen: Date; last_seen: Date }[];
+}
+
+const RECENT_EVENTS = 1000;
+
+/**
+ * An issue's commonest tag values, in a time that does not grow with the issue. Exact for a key whose values all
+ * have counters; the others' further values come from the latest events only. `issue_tags` is always exact.
+ */
+export async function summarizeTags(db: Db, { id: issueId }: Issue, topValues: number): Promise<TagSummary[]> {
+  const rows = await db.rows<Omit<TagSummary, 'top'> & TagSummary['top'][number]>(sql`
+    WITH looked_at AS (
+      SELECT loose_tags, timestamp FROM internal.event_rows WHERE issue_id = ${issueId} AND counted_tags IS NULL
+      UNION ALL
+      SELECT loose_tags, timestamp FROM (
+        SELECT loose_tags, timestamp, counted_tags IS NULL AS is_first FROM internal.event_rows
+        WHERE issue_id = ${issueId} ORDER BY kept DESC, timestamp DESC LIMIT ${RECENT_EVENTS}
+      ) recent WHERE NOT is_first
+    ), parts AS (
+      SELECT key, value, times_seen, first_seen, last_seen FROM internal.tag_counts WHERE issue_id = ${issueId}
+      UNION ALL
+      SELECT key COLLATE "C", value COLLATE "C", 1, timestamp, timestamp FROM looked_at, jsonb_each_text(loose_tags)
+    ), ranked AS (
+      SELECT key, value, sum(times_seen)::bigint AS times_seen, min(first_seen) AS first_seen, max(last_seen) AS last_seen,
+        (sum(sum(times_seen)) OVER (PARTITION BY key))::bigint AS total, count(*) OVER (PARTITION BY key) AS "distinct",
+        row_number() OVER (PARTITION BY key ORDER BY sum(times_seen) DESC, value) AS rank
+      FROM parts GROUP BY key, value
+    )
+    SELECT * FROM ranked WHERE rank <= ${topValues} ORDER BY key, rank`);
+  return [...groupBy(rows, (row) => row.key)].map(([key, values]) => ({
+    key,
+    total: values[0]?.total ?? 0,
+    distinct: values[0]?.distinct ?? 0,
+    top: values.map(({ value, times_seen, first_seen, last_seen }) => ({ value, times_seen, first_seen, last_seen })),
+  }));
+}

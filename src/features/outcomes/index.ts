@@ -1,0 +1,14 @@
+// What became of every item that clients sent: stored, filtered, rate limited and so on, counted by the hour.
+import type { Feature } from '../feature.ts';
+import * as operations from './operations.ts';
+import { deleteOutcomes } from './queries.ts';
+
+export { abandonFailedEvents } from './abandon.ts';
+export { outcomeChart } from './chart.tsx';
+export { sumOutcomes } from './operations.ts';
+
+export default {
+  operations,
+  deleteProjectData: deleteOutcomes,
+  itemKinds: () => [import('./kind.ts')],
+} satisfies Feature;

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { Period } from '../../platform/base/period.ts';
+import { time } from '../../platform/operations/input.ts';
+import { operation } from '../../platform/operations/operation.ts';
+import { outcomeCounts, outcomeTotals } from './queries.ts';
+
+/** How many items ended in each outcome, by project and reason. */
+export const sumOutcomes = operation({
+  permission: 'issues:read',
+  input: { projectId: z.int().optional(), since: time('ago').optional() },
+  run: ({ db }, { projectId, since }) => outcomeTotals(projectId ? db.within([projectId]) : db, since),
+});
+
+/** A project's items in each step of a period, by outcome. */
+export const countOutcomes = operation({
+  permission: 'issues:read',
+  input: { projectId: z.int(), period: Period },
+  run: ({ db }, { projectId, period }) => outcomeCounts(db.within([projectId]), period),
+});

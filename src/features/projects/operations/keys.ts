@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { parseRateLimit } from '../../../platform/base/values.ts';
+import { Ref } from '../../../platform/operations/input.ts';
+import { operation } from '../../../platform/operations/operation.ts';
+import { createKey, dsnOf, KEY_PARTS } from '../keys.ts';
+import { allKeys, firstActiveKey, updateKey } from '../queries/keys.ts';
+import { requireProject, withinProjects } from '../queries/projects.ts';
+
+export const listKeys = operation({
+  permission: 'keys:read',
+  input: { project: Ref },
+  run: async ({ db }, { project }) => allKeys(await withinProjects(db, [project])),
+});
+
+/** The DSN of the project's oldest active key, or null if every key is disabled. */
+export const getDsn = operation({
+  permission: 'issues:read',
+  input: { project: Ref },
+  async run({ db, publicUrl }, { project }) {
+    const key = await firstActiveKey(db, (await requireProject(db, project)).id);
+    return key ? dsnOf(publicUrl, key) : null;
+  },
+});
+
+export const addKey = operation({
+  permission: 'projects:manage',
+  input: { project: Ref, ...KEY_PARTS },
+  run: async ({ db }, { project, ...parts }) => createKey(db, (await requireProject(db, project)).id, parts),
+});
+
+export const enableKey = operation({
+  permission: 'projects:manage',
+  input: { key: Ref, active: z.boolean() },
+  run: ({ db }, { key, active }) => updateKey(db, key, { active }),
+});
+
+export const limitKey = operation({
+  permission: 'projects:manage',
+  input: { key: Ref, limit: z.string().trim() },
+  run: ({ db }, { key, limit }) => updateKey(db, key, { rate_limit: limit && parseRateLimit(limit) ? limit : null }),
+});

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import type { Project, ProjectSummary } from '../../../core/project.ts';
+import { UserError } from '../../../platform/base/errors.ts';
+import { withProjectLock } from '../../../platform/db/locks.ts';
+import { Ref } from '../../../platform/operations/input.ts';
+import { operation } from '../../../platform/operations/operation.ts';
+import { allFeatures } from '../../feature.ts';
+import { createKey, KEY_PARTS } from '../keys.ts';
+import * as queries from '../queries/projects.ts';
+
+const summaryOf = ({ typed, settings, ...summary }: Project): ProjectSummary => summary;
+
+function slugOf(name: string): string {
+  const words = name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9_]+/g);
+  const slug = words?.join('-') ?? '';
+  if (!/[a-z]/.test(slug) || name.length > 64) {
+    throw new UserError('A project name needs a letter from a to z, and at most 64 characters');
+  }
+  return slug;
+}
+
+export const listProjects = operation({
+  permission: 'projects:read',
+  input: {},
+  run: async ({ db }) => (await queries.allProjects(db)).map(summaryOf),
+});
+
+export const getProject = operation({
+  permission: 'projects:read',
+  input: { project: Ref },
+  run: async ({ db }, { project }) => summaryOf(await queries.requireProject(db, project)),
+});
+
+export const createProject = operation({
+  permission: 'admin',
+  input: { name: z.string().trim(), id: z.int().min(1).optional(), ...KEY_PARTS },
+  run: ({ db }, { name, id: chosenId, ...keyParts }) =>
+    db.transaction(async (tx) => {
+      const slug = slugOf(name);
+      if (await queries.findProject(tx, slug)) throw new UserError(`There is already a project "${slug}"`);
+      const id = chosenId ?? (await queries.unusedProjectId(tx));
+      const holder = await queries.findProject(tx, id);
+      if (holder) throw new UserError(`Project "${holder.slug}" has id ${id}`, { topic: 'project id' });
+      const project = await queries.insertProject(tx, id, slug, name);
+      await createKey(tx, id, keyParts);
+      return project;
+    }),
+});
+
+export const deleteProject = operation({
+  permission: 'projects:manage',
+  input: { project: Ref },
+  async run({ db }, { project }) {
+    const [{ id }, features] = await Promise.all([queries.requireProject(db, project), allFeatures()]);
+    await withProjectLock(db, id, async (tx) => {
+      for (const feature of features) await feature.deleteProjectData?.(tx, id);
+      await queries.deleteProject(tx, id);
+    });
+  },
+});

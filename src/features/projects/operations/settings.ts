@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import type { Setting } from '../../../core/settings/project.ts';
+import { checkSetting, SETTINGS, shownWords } from '../../../core/settings/project.ts';
+import { UserError } from '../../../platform/base/errors.ts';
+import { reading } from '../../../platform/base/values.ts';
+import { Ref } from '../../../platform/operations/input.ts';
+import { operation } from '../../../platform/operations/operation.ts';
+import { allFeatures } from '../../feature.ts';
+import { requireProject, updateSettings } from '../queries/projects.ts';
+
+export interface ShownSetting extends Pick<Setting, 'section' | 'kind' | 'help' | 'initial'> {
+  name: string;
+  /** As they were typed, or the default. A secret's are left out. */
+  typed: string[];
+  /** As they were understood. A secret's only say that it is set. */
+  words: string[];
+}
+
+async function allSettings(): Promise<Record<string, Setting>> {
+  return Object.assign({}, SETTINGS, ...(await allFeatures()).map((feature) => feature.settings));
+}
+
+function settingNamed(settings: Record<string, Setting>, name: string): Setting {
+  const setting = Object.hasOwn(settings, name) && settings[name];
+  if (setting) return setting;
+  throw new UserError(`There is no setting "${name}". The settings are: ${Object.keys(settings).join(', ')}`);
+}
+
+/** All of a project's settings, or the one that is named. */
+export const getSettings = operation({
+  permission: 'projects:manage',
+  input: { project: Ref, name: z.string().optional() },
+  async run({ db }, input): Promise<ShownSetting[]> {
+    const [project, settings] = await Promise.all([requireProject(db, input.project), allSettings()]);
+    return (input.name ? [input.name] : Object.keys(settings)).map((name) => {
+      const setting = settingNamed(settings, name);
+      const { section, kind, help, initial } = setting;
+      const typed = project.typed[name] ?? initial;
+      return {
+        name,
+        section,
+        kind,
+        help,
+        initial,
+        typed: kind === 'secret' ? [] : typed,
+        words: shownWords(setting, typed),
+      };
+    });
+  },
+});
+
+/** Sets all of the named settings or, if one is bad, none. Null goes back to the default. */
+export const changeSettings = operation({
+  permission: 'projects:manage',
+  input: { project: Ref, changes: z.record(z.string(), z.array(z.string()).nullable()) },
+  async run({ db }, { project, changes }) {
+    const [{ id }, settings] = await Promise.all([requireProject(db, project), allSettings()]);
+    const checked = Object.entries(changes).map(([name, values]) => {
+      const setting = settingNamed(settings, name);
+      const lines = values?.flatMap((value) => value.split(/\r\n?|\n/));
+      return [name, lines ? reading(name, () => checkSetting(setting, lines)) : null];
+    });
+    await updateSettings(db, id, Object.fromEntries(checked));
+  },
+});

@@ -1,0 +1,32 @@
+import type { VNode } from 'preact';
+import type { ProjectSummary } from '../../../core/project.ts';
+import type { Parent } from '../../../ui/parts/basics.tsx';
+import { Link } from '../../../ui/parts/basics.tsx';
+import { Page, Tabs } from '../../../ui/parts/layout.tsx';
+import { withQuery } from '../../../ui/paths.ts';
+import type { PageRequest } from '../../../ui/request.ts';
+import { getProject } from '../operations/projects.ts';
+
+/** The places on a project's pages where other features can add a section. */
+export const PROJECT_OVERVIEW = 'project overview';
+export const PROJECT_SETTINGS = 'project settings';
+
+export const projectPath = (project: { slug: string }, page = ''): string => `/projects/${project.slug}/${page}`;
+
+export const namedProject = (request: PageRequest): Promise<ProjectSummary> =>
+  request.run(getProject, { project: request.param('project') });
+
+export function ProjectPage({ project, title, children }: Parent & { project: ProjectSummary; title: string }): VNode {
+  return (
+    <Page title={`${title} of ${project.slug}`} narrow>
+      <div class="heading">
+        <h1>{project.name}</h1>
+        <Link class="button" to={withQuery('/issues/', { project: project.slug })}>
+          See its issues
+        </Link>
+      </div>
+      <Tabs bar="Project" prefix={projectPath(project)} />
+      {children}
+    </Page>
+  );
+}

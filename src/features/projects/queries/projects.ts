@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import type { Project, ProjectSummary } from '../../../core/project.ts';
+import type { ProjectSettings, TypedSettings } from '../../../core/settings/project.ts';
+import { parseSettings } from '../../../core/settings/project.ts';
+import { getOrAdd } from '../../../platform/base/collections.ts';
+import { NotFoundError } from '../../../platform/base/errors.ts';
+import type { Database, Db, Transaction } from '../../../platform/db/database.ts';
+import { from } from '../../../platform/db/from.ts';
+import { onlyRow } from '../../../platform/db/query.ts';
+import { sql } from '../../../platform/db/sql.ts';
+
+declare module '../../../platform/db/query.ts' {
+  interface ColumnTypes {
+    'internal.project_state.settings': TypedSettings;
+  }
+}
+
+const parsedSettings = new LRUCache<string, ProjectSettings>({ max: 10_000 });
+
+async function selectProjects(db: Db, equal: Partial<ProjectSummary>): Promise<Project[]> {
+  const rows = await from(db, 'projects')
+    .join('internal.project_state', 'project_id', 'id')
+    .select('projects.*')
+    .select({ typed: 'settings' })
+    .where(equal)
+    .orderBy('id');
+  return rows.map((row) => ({
+    ...row,
+    settings: getOrAdd(parsedSettings, JSON.stringify(row.typed), () => parseSettings(row.typed)),
+  }));
+}
+
+export const allProjects = (db: Db): Promise<Project[]> => selectProjects(db, {});
+
+/** By id or slug. No slug is all digits. */
+export async function findProject(db: Db, ref: string | number): Promise<Project | undefined> {
+  const id = /^\d{1,16}$/.test(String(ref)) ? Number(ref) : undefined;
+  return (await selectProjects(db, id === undefined ? { slug: String(ref).toLowerCase() } : { id }))[0];
+}
+
+export async function requireProject(db: Db, ref: string | number): Promise<Project> {
+  const project = await findProject(db, ref);
+  if (!project) throw new NotFoundError(`There is no project "${ref}"`, { topic: 'project' });
+  return project;
+}
+
+/** Narrows the scope to the projects that someone named. Without a list it stays as it is. */
+export async function withinProjects(db: Database, refs: string[] | undefined): Promise<Database> {
+  if (!refs) return db;
+  const ids: number[] = [];
+  for (const ref of new Set(refs)) ids.push((await requireProject(db, ref)).id);
+  return db.within(ids);
+}
+
+export async function unusedProjectId(db: Db): Promise<number> {
+  const { id } = await db.one<{ id: number }>(sql`SELECT nextval('internal.project_ids') AS id`);
+  return (await findProject(db, id)) ? unusedProjectId(db) : id;
+}
+
+export async function insertProject(tx: Transaction, id: number, slug: string, name: string): Promise<ProjectSummary> {
+  const project = await onlyRow(from(tx, 'projects').insert({ id, slug, name }).returning('*'));
+  await from(tx, 'internal.project_state').insert({ project_id: id });
+  return project;
+}
+
+/** A setting that is null goes back to its default. */
+export const updateSettings = (db: Db, project_id: number, changes: Record<string, string[] | null>): Promise<number> =>
+  from(db, 'internal.project_state')
+    .where({ project_id })
+    .update({ settings: sql`jsonb_strip_nulls(settings || ${changes})` });
+
+export const deleteProject = (db: Db, id: number): Promise<number> => from(db, 'projects').where({ id }).delete();
+
+/** Marks the project's first event. True only for the one call that did. */
+export const recordFirstEvent = async (db: Db, id: number, at: Date): Promise<boolean> =>
+  (await from(db, 'projects').where({ id, first_event_at: null }).update({ first_event_at: at })) > 0;

@@ -1,0 +1,9 @@
+import { z } from 'zod';
+import { operation } from '../../platform/operations/operation.ts';
+import { runStatement } from './queries.ts';
+
+export const runSql = operation({
+  permission: 'operator',
+  input: { text: z.string(), write: z.boolean().default(false) },
+  run: ({ db }, { text, write }) => runStatement(db, text, write),
+});

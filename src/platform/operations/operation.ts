@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import type { Services } from '../services.ts';
+import { authorize, type Caller } from './caller.ts';
+import { parseInput } from './input.ts';
+import type { Permission } from './permissions.ts';
+
+/** What an operation works with. Its `db` reaches only the caller's projects. */
+export interface Context extends Services {
+  caller: Caller;
+}
+
+export interface Operation<Input = never, Result = unknown> {
+  (context: Context, input: Input): Promise<Result>;
+  permission: Permission;
+  input: z.ZodType;
+}
+
+/** Defines one thing that a person can do. Every call checks the permission, and then the input. */
+export function operation<Shape extends z.ZodRawShape, Result>(definition: {
+  permission: Permission;
+  input: Shape;
+  run(context: Context, input: z.output<z.ZodObject<Shape>>): Promise<Result>;
+}): Operation<z.input<z.ZodObject<Shape>>, Result> {
+  const { permission, run } = definition;
+  const input = z.object(definition.input);
+  const call = async (context: Context, given: unknown): Promise<Result> => {
+    authorize(context.caller, permission);
+    return run(context, parseInput(input, given));
+  };
+  return Object.assign(call, { permission, input });
+}
+
+/** Runs operations for one caller. Commands, pages and routes get this in place of the database. */
+export type Runner = <Input, Result>(operation: Operation<Input, Result>, input: NoInfer<Input>) => Promise<Result>;
+
+export function runnerFor(services: Services, caller: Caller): Runner {
+  return (operation, input) => operation({ ...services, caller, db: services.db.within(caller.projects) }, input);
+}

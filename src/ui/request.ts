@@ -1,0 +1,160 @@
+import { parse as parseCookies } from 'cookie';
+import type { CookieOptions, Request, Response } from 'express';
+import type { VNode } from 'preact';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { storable } from '../core/protocol/json.ts';
+import { HttpError } from '../platform/base/http-error.ts';
+import { parseWholeNumber, reading } from '../platform/base/values.ts';
+import type { Caller, UserCaller } from '../platform/operations/caller.ts';
+import { can, VISITOR } from '../platform/operations/caller.ts';
+import type { Runner } from '../platform/operations/operation.ts';
+import { runnerFor } from '../platform/operations/operation.ts';
+import type { Permission } from '../platform/operations/permissions.ts';
+import type { Services } from '../platform/services.ts';
+
+/** How many rows a list has on a page. */
+export const PAGE_SIZE = 50;
+
+type CookieName = 'session' | 'browser' | 'notice' | 'error';
+
+const texts = (value: unknown): string[] =>
+  [value].flat().flatMap((each) => (typeof each === 'string' ? storable(each) : []));
+
+/** Returns `fallback` unless the path stays on this site. Browsers read a backslash as a slash, and skip tabs. */
+export const localPath = (typed: string, fallback = '/issues/'): string =>
+  /^\/(?![/\\])[^\p{Cc}]*$/u.test(typed) ? typed : fallback;
+
+export interface Tab {
+  /** The row of tabs that it stands in, such as `Main`. */
+  bar: string;
+  title: string;
+  path: string;
+  permission: Permission;
+}
+
+/** What one feature adds to another's page. */
+export interface Section {
+  place: string;
+  render(request: PageRequest): Promise<VNode | null>;
+}
+
+/** What the features have added to the site, besides their pages. */
+export interface Additions {
+  tabs: Tab[];
+  sections: Section[];
+}
+
+/** One request for a page, and who made it. Paths are without the public URL's prefix until `url` adds it. */
+export class PageRequest {
+  readonly publicUrl: string;
+  readonly #prefix: string;
+  /** The caller is a visitor until the session is found. */
+  caller: Caller = VISITOR;
+  /** What the last action did, or why it failed. The page shows them. */
+  notice = '';
+  error = '';
+  /** The sections that stand above the content of every page. */
+  banners: (VNode | null)[] = [];
+
+  constructor(
+    private readonly services: Services,
+    private readonly additions: Additions,
+    readonly http: Request,
+    readonly response: Response,
+  ) {
+    this.publicUrl = services.publicUrl;
+    this.#prefix = new URL(services.publicUrl).pathname.replace(/\/$/, '');
+  }
+
+  readonly run: Runner = (operation, input) => runnerFor(this.services, this.caller)(operation, input);
+
+  get isLoggedIn(): boolean {
+    return this.caller.kind === 'user';
+  }
+
+  get user(): UserCaller {
+    if (this.caller.kind === 'user') return this.caller;
+    throw new HttpError(401, 'login', 'You are not logged in, or your session has ended');
+  }
+
+  can(permission: Permission): boolean {
+    return can(this.caller, permission);
+  }
+
+  tabs(bar: string): Tab[] {
+    return this.additions.tabs.filter((tab) => tab.bar === bar && this.can(tab.permission));
+  }
+
+  sections(place: string): Promise<(VNode | null)[]> {
+    return Promise.all(
+      this.additions.sections.filter((each) => each.place === place).map(({ render }) => render(this)),
+    );
+  }
+
+  /** The page being shown or, for a form, the page that it was on. */
+  get here(): string {
+    return localPath(this.http.method === 'POST' ? this.field('back') : this.http.url);
+  }
+
+  /** Which page of a list is asked for, from 1. */
+  get pageNumber(): number {
+    return reading('page', () => parseWholeNumber(this.query('page') || '1', 1, 1e6));
+  }
+
+  url(path: string): string {
+    return this.#prefix + path;
+  }
+
+  param(name: string): string {
+    return texts(this.http.params[name])[0] ?? '';
+  }
+
+  query(name: string): string {
+    return texts(this.http.query[name])[0] ?? '';
+  }
+
+  fields(name: string): string[] {
+    return texts(this.http.body?.[name]);
+  }
+
+  field(name: string): string {
+    return this.fields(name)[0] ?? '';
+  }
+
+  /** Several fields, by name. */
+  form<Name extends string>(...names: Name[]): Record<Name, string> {
+    return Object.fromEntries(names.map((name) => [name, this.field(name)])) as Record<Name, string>;
+  }
+
+  cookie(name: CookieName): string {
+    return parseCookies(this.http.headers.cookie ?? '')[`errata_${name}`] ?? '';
+  }
+
+  setCookie(name: CookieName, value: string, maxAge: number): void {
+    this.response.cookie(`errata_${name}`, value, { ...this.#cookieOptions, maxAge });
+  }
+
+  /** Reads a cookie and removes it. */
+  takeCookie(name: CookieName): string {
+    const value = this.cookie(name);
+    if (value) this.response.clearCookie(`errata_${name}`, this.#cookieOptions);
+    return value;
+  }
+
+  get isHttps(): boolean {
+    return this.http.secure || this.publicUrl.startsWith('https:');
+  }
+
+  get #cookieOptions(): CookieOptions {
+    return { httpOnly: true, sameSite: 'lax', secure: this.isHttps, path: this.#prefix || '/' };
+  }
+}
+
+export const RequestContext = createContext<PageRequest | undefined>(undefined);
+
+export function useRequest(): PageRequest {
+  const request = useContext(RequestContext);
+  if (!request) throw new Error('A page was rendered outside of a request');
+  return request;
+}

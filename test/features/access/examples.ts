@@ -1,0 +1,10 @@
+const login = { email: 'nobody@example.com', password: 'wrong', client: { address: '', browser: '' }, token: 'wrong' };
+
+export const examples = () => ({
+  logIn: login,
+  logOut: { session: 'none' },
+  changeOwnPassword: { ...login, current: 'wrong' },
+  isFirstRun: {},
+  checkFirstRunLink: login,
+  createFirstAdmin: login,
+});

@@ -1,0 +1,11 @@
+import { lookUpEvent } from '../../../src/features/events/operations.ts';
+import { errorEvent } from '../../support/events.ts';
+
+export async function examples({ run, project, issue, eventId, environment }) {
+  await project.store(errorEvent('First'));
+  return {
+    lookUpEvent: [{ event: eventId }, { event: eventId, projects: [project.slug], mapped: true }],
+    listEvents: [{ issue }, { issue, environment, query: `team:${project.slug}`, mapped: true }],
+    getNeighbours: await run(lookUpEvent, { event: eventId }),
+  };
+}

@@ -1,0 +1,12 @@
+export const examples = ({ project: { slug: project, key } }) => ({
+  listProjects: {},
+  getProject: { project },
+  deleteProject: { project },
+  getSettings: { project },
+  changeSettings: { project, changes: { scrub: ['off'] } },
+  listKeys: { project },
+  getDsn: { project },
+  addKey: { project },
+  enableKey: { key, active: false },
+  limitKey: { key, limit: '1/1s' },
+});

@@ -1,0 +1,132 @@
+import { Router } from 'express';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { createWebApp } from '../../src/app/web-app.ts';
+import { createToken } from '../../src/features/access/operations/tokens.ts';
+import { readConfig } from '../../src/platform/config.ts';
+import { TOKEN_SCOPES as SCOPES } from '../../src/platform/operations/permissions.ts';
+import { startErrata } from '../support/errata.ts';
+import { loggedIn, newClient } from '../support/page-client.ts';
+
+/** Every route of the real application, such as `GET /issues/:issue`. */
+async function listRoutes() {
+  // Express keeps only a matcher for the path under which a router is mounted.
+  const use = vi.spyOn(Router.prototype, 'use');
+  const app = await createWebApp({ config: readConfig({}), publicUrl: 'http://127.0.0.1' });
+  const mounts = new Map(
+    use.mock.calls.flatMap(([path, ...parts]) => (typeof path === 'string' ? parts.map((part) => [part, path]) : [])),
+  );
+  use.mockRestore();
+  const walk = (router, prefix) =>
+    router.stack.flatMap(({ route, handle }) => {
+      const mount = prefix + (mounts.get(handle) ?? '').replace(/\/$/, '');
+      if (!route) return handle.stack ? walk(handle, mount) : mount === prefix ? [] : [`USE ${mount}`];
+      const methods = Object.keys(route.methods).filter((method) => method !== '_all');
+      return methods.map((method) => `${method.toUpperCase()} ${prefix}${route.path}`);
+    });
+  return walk(app.router, '');
+}
+
+const PUBLIC = ['GET /login', 'POST /login', 'USE /assets'];
+
+/** A route that is not named here must refuse a member, so a new one is for admins until someone decides otherwise. */
+const FOR_MEMBERS = [
+  'GET /',
+  'GET /account',
+  'POST /account',
+  'GET /issues',
+  'POST /issues',
+  'GET /issues/:issue',
+  'GET /issues/:issue/events/:event',
+  'GET /issues/:issue/events/:event/json',
+  'POST /issues/:issue/comments',
+  'GET /attachments/:id',
+  'GET /releases',
+  'GET /releases/:id',
+  'GET /projects',
+  'GET /projects/:project',
+  'GET /projects/:project/first-event',
+  'GET /projects/:project/export',
+  'POST /projects/:project/export',
+  'POST /logout',
+];
+
+const ROUTES = await listRoutes();
+const API = ROUTES.filter((route) => route.includes(' /api/'));
+const PAGES = ROUTES.filter((route) => !PUBLIC.includes(route) && !/ \/(api|hooks|setup)\b/.test(route));
+
+function requestOf(route) {
+  const [method, pattern] = route.split(' ');
+  const path = pattern
+    .replace(/[{}]/g, '')
+    .replace(/[:*](\w+)/g, (_, name) => (/^(org|project)/.test(name) ? 'default' : '999'));
+  return { method, path };
+}
+
+function call(client, route, fields) {
+  const { method, path } = requestOf(route);
+  return method === 'POST' ? client.post(path, fields) : client.get(path, { method });
+}
+
+let errata;
+let admin;
+let member;
+const bearers = {};
+beforeAll(async () => {
+  errata = await startErrata();
+  admin = await loggedIn(errata, 'admin@example.com', 'admin');
+  member = await loggedIn(errata, 'member@example.com', 'member');
+  for (const scope of SCOPES) {
+    const { token } = await errata.operate(createToken, { name: scope, scopes: [scope] });
+    bearers[scope] = newClient(errata.url, { Authorization: `Bearer ${token}` });
+  }
+});
+afterAll(() => errata.stop());
+
+test('the walk finds the pages and the API', () => {
+  expect(ROUTES).toEqual(expect.arrayContaining([...PUBLIC, ...FOR_MEMBERS]));
+  expect(API.length).toBeGreaterThan(20);
+});
+
+test.each(ROUTES.filter((route) => !PUBLIC.includes(route)))('%s refuses a visitor', async (route) => {
+  const { status, location } = await call(newClient(errata.url), route);
+  if (route.endsWith(' /setup')) expect(status).toBe(403);
+  else if (PAGES.includes(route) && route.startsWith('GET')) expect(location).toMatch(/^\/login\?next=/);
+  else expect(status).toBe(401);
+});
+
+test.each(PAGES.filter((route) => route.startsWith('POST')))('%s refuses a form without its token', async (route) => {
+  const { status, text } = await call(admin, route, { csrf: '' });
+  expect(status).toBe(403);
+  expect(text).toContain('from an earlier session');
+});
+
+test.each(PAGES.filter((route) => !FOR_MEMBERS.includes(route)))('%s refuses a member, not an admin', async (route) => {
+  const { status, text } = await call(member, route);
+  expect(status).toBe(403);
+  expect(text).toContain('Only an admin');
+  expect([200, 303, 400, 404]).toContain((await call(admin, route)).status);
+});
+
+test.each(FOR_MEMBERS.filter((route) => route !== 'POST /logout'))('%s admits a member', async (route) => {
+  const { status, location } = await call(member, route);
+  expect([200, 303, 400, 404]).toContain(status);
+  expect(location ?? '').not.toContain('/login');
+});
+
+/** The scopes that admit to a route. The first line that fits decides, and the last two cover any new route. */
+const POLICY = [
+  [/^GET \/api\/0(\/users\/me|\/organizations(\/:org(\/projects)?)?|\/projects(\/:org\/:project)?)?$/, SCOPES],
+  [/\/(chunk-upload|assemble|files)\b/, ['releases']],
+  [/^GET .*\/(releases|repos)\b/, SCOPES],
+  [/\/releases\b/, ['releases']],
+  [/^GET /, ['read', 'write']],
+  [/./, ['write']],
+];
+
+test.each(API)('%s admits only tokens with its scope, and no session', async (route) => {
+  const admitted = [];
+  for (const scope of SCOPES)
+    if (![401, 403].includes((await call(bearers[scope], route)).status)) admitted.push(scope);
+  expect(admitted).toEqual(POLICY.find(([pattern]) => pattern.test(route))[1]);
+  expect((await call(admin, route)).status).toBe(401);
+});
