@@ -35,6 +35,8 @@ export interface ItemKind<Item extends object = object, Saved extends object = I
    * A kind without it takes files that belong to the envelope's event, and gets each as a `QueuedFile`.
    */
   parse?(payload: Json, screening: Screening): Item[];
+  /** A quicker way to the same items, for the payloads that allow it. For any other it returns undefined. */
+  parseBytes?(payload: Buffer, screening: Screening): Item[] | undefined;
   /** Saves many items at once. If it throws, it is called again with fewer, until the ones at fault are found. */
   save(items: Saved[], context: SaveContext): Promise<void>;
   /**

@@ -1,4 +1,5 @@
 import { createFilter } from '../core/event/filters.ts';
+import { KnownStacks } from '../core/event/known-stacks.ts';
 import { packEvent } from '../core/event/pack.ts';
 import { createReportScrubber, createScrubber, type ScrubOptions } from '../core/event/scrub.ts';
 import { MAX_VALUES, trimData } from '../core/event/trim.ts';
@@ -10,6 +11,7 @@ import type { QueuedEvent } from '../platform/queue/batch.ts';
 
 const filters = new WeakMap<ProjectSettings, ReturnType<typeof createFilter>>();
 const scrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createScrubber>>();
+const knownStacks = new WeakMap<ProjectSettings, KnownStacks>();
 const reportScrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createReportScrubber>>();
 
 const filterOf = (settings: ProjectSettings): ReturnType<typeof createFilter> =>
@@ -47,10 +49,23 @@ export function scrubReport(settings: ProjectSettings, report: UserReport): User
 export const scrubText = (settings: ProjectSettings, comments: string): string =>
   scrubReport(settings, { id: '', comments }).comments;
 
+const scrubberOf = (settings: ProjectSettings): ((event: SentryEvent) => void) =>
+  getOrAdd(scrubbers, settings, () => createScrubber(scrubOptions(settings)));
+
+const markOwnFrames = (settings: ProjectSettings, event: SentryEvent): void =>
+  markInApp(event, { include: settings['in-app-include'], exclude: settings['in-app-exclude'] });
+
+export const knownStacksOf = (settings: ProjectSettings): KnownStacks =>
+  getOrAdd(
+    knownStacks,
+    settings,
+    () => new KnownStacks(scrubberOf(settings), (event) => markOwnFrames(settings, event)),
+  );
+
 /** Masks the event's secrets and marks the project's own frames, in place. */
 export function scrubEvent(settings: ProjectSettings, event: SentryEvent): void {
-  getOrAdd(scrubbers, settings, () => createScrubber(scrubOptions(settings)))(event);
-  markInApp(event, { include: settings['in-app-include'], exclude: settings['in-app-exclude'] });
+  scrubberOf(settings)(event);
+  markOwnFrames(settings, event);
 }
 
 /** This is the only way to get an event that can be queued, so none is written unscrubbed. */

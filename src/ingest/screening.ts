@@ -7,7 +7,7 @@ import type { ReportContext } from '../core/protocol/reports.ts';
 import type { ProjectSettings } from '../core/settings/project.ts';
 import { HttpError, overloaded, tooLarge } from '../platform/base/http-error.ts';
 import type { Item } from './contents.ts';
-import type { KindsByType } from './item-kind.ts';
+import type { ItemKind, KindsByType } from './item-kind.ts';
 import { SENTRY_TYPES } from './sentry-types.ts';
 import type { PendingItem } from './submission.ts';
 import type { Endpoint } from './upload.ts';
@@ -53,11 +53,11 @@ export function bytesOf({ pieces, dropped }: Item): Buffer {
   return joinPieces(pieces);
 }
 
-function payloadOf(item: Item, { endpoint, unwrapped }: ScreenRequest): Json {
+function payloadOf(item: Item, { endpoint, unwrapped }: ScreenRequest): Buffer {
   const bytes =
     endpoint === 'store' && !unwrapped ? decodeStorePayload(bytesOf(item), LIMITS.eventBytes) : bytesOf(item);
   if (!bytes || bytes.length > LIMITS.eventBytes) throw tooLarge('The event', LIMITS.eventBytes);
-  return (item.type === 'event' ? parseSentJson : parseRoundedJson)(bytes.toString());
+  return bytes;
 }
 
 /**
@@ -67,34 +67,39 @@ function payloadOf(item: Item, { endpoint, unwrapped }: ScreenRequest): Json {
 export function screenItems(request: ScreenRequest, kinds: KindsByType): ScreenResult {
   const { endpoint, items, eventId } = request;
   const result: ScreenResult = { items: [], outcomes: [], eventId };
+  const keep = ({ section, category }: ItemKind, parsed: object[]): object[] => {
+    for (const item of parsed) result.items.push({ section, category, item });
+    return parsed;
+  };
   const screening: Screening = {
     request,
     result,
     parseAs(type, payload) {
       const kind = kinds.get(type);
       if (!kind?.parse) throw new Error(`No item kind parses the type ${type}`);
-      const parsed = kind.parse(payload, screening);
-      for (const item of parsed) result.items.push({ section: kind.section, category: kind.category, item });
-      return parsed;
+      return keep(kind, kind.parse(payload, screening));
     },
   };
   const main = endpoint === 'envelope' ? items.find((item) => item.type === 'event') : items[0];
   if (!main && items.some((item) => item.type === 'transaction')) result.filesOutcome = ['unsupported', 'attachment'];
   for (const item of items) {
     const { type } = item;
-    const category = kinds.get(type)?.category;
-    if (!category) {
+    const kind = kinds.get(type);
+    if (!kind) {
       const known = SENTRY_TYPES.get(type);
       result.outcomes.push([known ?? 'unknown', 'unsupported', known ? type : 'unknown']);
     } else if (type === 'event' && item !== main) {
-      result.outcomes.push([category, 'invalid', 'second_event']);
+      result.outcomes.push([kind.category, 'invalid', 'second_event']);
     } else {
       try {
-        screening.parseAs(type, payloadOf(item, request));
+        const payload = payloadOf(item, request);
+        const parsed = kind.parseBytes?.(payload, screening);
+        if (parsed) keep(kind, parsed);
+        else screening.parseAs(type, (type === 'event' ? parseSentJson : parseRoundedJson)(payload.toString()));
       } catch (error) {
         if (!(error instanceof HttpError)) throw error;
         const { status, reason, message } = error;
-        result.outcomes.push([category, status === 503 ? 'rate_limited' : 'invalid', reason]);
+        result.outcomes.push([kind.category, status === 503 ? 'rate_limited' : 'invalid', reason]);
         if (item === main) result.rejection = { status, reason, message };
       }
     }

@@ -1,6 +1,7 @@
 import { splitBytes } from '../../platform/base/collections.ts';
 import { parseJson, stringifyJson } from '../protocol/json.ts';
-import type { SentryEvent, StackOwner, Stacktrace } from './types.ts';
+import { stackOwners } from './stacks.ts';
+import type { Frame, SentryEvent, StackOwner, Stacktrace } from './types.ts';
 
 /** An event as UTF-8, the form in which it is queued and stored. Most of it never becomes a string again. */
 export interface PackedEvent {
@@ -19,6 +20,39 @@ export type Template = Pick<
 const SEPARATOR = '\x1f';
 /** Normalized strings never hold NUL, so a string that starts with one can only be a marker. */
 const MARK = '\0';
+/** Bounds the memory of a template that is kept with its frames. */
+const MOST_KEPT_BESIDE_FRAMES = 16 * 1024;
+
+/** Stands for frames whose JSON is ready. It holds only the innermost one, which is all that filters look at. */
+export interface FinishedFrames extends Array<Frame> {
+  json: string;
+  toJSON(): string;
+  /** The latest template with these frames, as text with markers for them and as its whole bytes. */
+  latest?: { outline: string; template: Buffer };
+}
+
+let finishedCount = 0;
+
+export function finishFrames(frames: Frame[]): FinishedFrames {
+  const marker = `${MARK}frames${finishedCount++}`;
+  return Object.assign(frames.slice(-1), { json: JSON.stringify(frames), toJSON: () => marker });
+}
+
+/** Events whose stacks are finished get the same Buffer for the same template, so a batch holds it once. */
+function templateBytes(outline: string, event: SentryEvent): Buffer {
+  const finished: FinishedFrames[] = [];
+  for (const { stacktrace } of stackOwners(event)) {
+    if (stacktrace && 'json' in stacktrace.frames) finished.push(stacktrace.frames as FinishedFrames);
+  }
+  const last = finished.at(-1);
+  if (!last) return Buffer.from(outline);
+  if (last.latest?.outline === outline) return last.latest.template;
+  const text = finished.reduce((text, frames) => text.replace(JSON.stringify(frames), () => frames.json), outline);
+  // It gets memory of its own, or it would keep a whole piece of Node's pool of buffers alive.
+  const template = Buffer.alloc(Buffer.byteLength(text), text);
+  if (text.length <= last.json.length + MOST_KEPT_BESIDE_FRAMES) last.latest = { outline, template };
+  return template;
+}
 
 /** Swaps a value for its marker or the other way round. The types stay those of the finished event. */
 type Swap = <T>(value: T) => T;
@@ -60,7 +94,7 @@ export function packEvent(event: SentryEvent): PackedEvent {
   const own: Record<string, unknown> = {};
   for (const field in event) if (!(field in template)) own[field] = event[field as keyof SentryEvent];
   fills[0] = stringifyJson(own);
-  return { template: Buffer.from(stringifyJson(template)), fills: Buffer.from(fills.join(SEPARATOR)) };
+  return { template: templateBytes(stringifyJson(template), event), fills: Buffer.from(fills.join(SEPARATOR)) };
 }
 
 /** Its markers lose their NUL, and are left as the slot's number. */

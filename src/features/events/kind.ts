@@ -5,7 +5,7 @@ import { isObject } from '../../core/protocol/json.ts';
 import { checkOrigin } from '../../core/protocol/origins.ts';
 import { securityReports } from '../../core/protocol/reports.ts';
 import type { ItemKind } from '../../ingest/item-kind.ts';
-import { filteredBy, scrubAndPack } from '../../ingest/screen.ts';
+import { filteredBy, knownStacksOf, scrubAndPack } from '../../ingest/screen.ts';
 import type { Screening } from '../../ingest/screening.ts';
 import { SENTRY_TYPES } from '../../ingest/sentry-types.ts';
 import { HttpError } from '../../platform/base/http-error.ts';
@@ -56,6 +56,13 @@ export default {
     result.outcomes.push([SENTRY_TYPES.get(raw.type) ?? 'unknown', 'unsupported', String(raw.type)]);
     result.filesOutcome = ['unsupported', 'attachment'];
     return [];
+  },
+
+  parseBytes(payload, screening) {
+    const { request } = screening;
+    const event =
+      request.endpoint === 'security' ? undefined : knownStacksOf(request.settings).normalize(payload, request);
+    return event && filterAndScrub(event, screening);
   },
 
   // The thread that only parses does not load the save.

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { parseTemplate, type Template, unpackEvent } from '../../../core/event/pack.ts';
 import type { SentryEvent } from '../../../core/event/types.ts';
+import { getOrAdd } from '../../../platform/base/collections.ts';
 import type { QueuedEvent } from '../../../platform/queue/batch.ts';
 import type { ItemFailure } from '../../../worker/save.ts';
 
@@ -49,11 +50,13 @@ function parsedTemplate(id: string, bytes: Buffer): Template {
 
 /** Local variables are most of a large event, and only processors read them. */
 export function unpack(events: QueuedEvent[], withVariables: boolean, failures: ItemFailure[]): Draft[] {
+  // The events of a batch that have the same template share its Buffer.
+  const ids = new Map<Buffer, string>();
   return eachEvent(
     events.map((queued) => ({ queued })),
     failures,
     ({ queued }) => {
-      const templateId = templateIdOf(queued.template);
+      const templateId = getOrAdd(ids, queued.template, () => templateIdOf(queued.template));
       const event = unpackEvent(parsedTemplate(templateId, queued.template), queued.fills, withVariables);
       return { queued, templateId, event, changed: false };
     },
