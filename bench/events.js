@@ -39,12 +39,13 @@ function frameOf(shape, depth, bug) {
 }
 
 /** Returns a function that makes the n-th event. Every bug occurs once; after that a few bugs get most events. */
-export function eventMaker(size, bugs) {
+export function eventMaker({ size, issues: bugs, fixedMessage }) {
   const shape = SIZES[size];
   return (n) => {
     const bug = n < bugs ? n : Math.floor(bugs * Math.random() ** 6);
     const now = Date.now() / 1000;
     const frames = times(shape.frames, (depth) => frameOf(shape, depth, bug));
+    const value = `no ${word(bug)} numbered ${fixedMessage ? 1 : n}`;
     return {
       event_id: hex(),
       timestamp: now,
@@ -53,7 +54,7 @@ export function eventMaker(size, bugs) {
       environment: below(10) ? 'production' : 'staging',
       server_name: `app-${below(12)}`,
       transaction: `/${word(bug)}/{id}`,
-      exception: { values: [{ type: 'LookupError', value: `no ${word(bug)} numbered ${n}`, stacktrace: { frames } }] },
+      exception: { values: [{ type: 'LookupError', value, stacktrace: { frames } }] },
       user: { id: `${below(8000)}` },
       tags: { zone: `zone-${below(4)}`, tier: word(below(3)), request_id: hex() },
       request: {

@@ -1,4 +1,6 @@
 import { execSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { startErrata } from '../test/support/errata.ts';
@@ -14,6 +16,8 @@ const options = new Command('npm run bench --')
   .addOption(new Option('--mode <mode>').choices(['default', 'scaled']).default('default'))
   .option('--events <count>', 'how many to send', Number, 20_000)
   .option('--issues <count>', 'how many bugs they come from', Number, 200)
+  .option('--fixed-message', "give a bug's events one message, for servers that group by it")
+  .option('--projects <count>', 'spread the events over this many projects, each with an alert', Number, 1)
   .option('--connections <count>', 'how many requests at once', Number, 64)
   .option('--rate <per second>', 'send at this pace, and time how soon an event can be read', Number)
   .option('--seconds <count>', 'send for this long, making events as it goes and leaving them uncompressed', Number)
@@ -22,14 +26,29 @@ const options = new Command('npm run bench --')
   .parse()
   .opts();
 
+/** Each has a webhook for new issues, which leads to a receiver in this process. */
+async function addProjects(errata, receiverUrl) {
+  const dsns = [];
+  for (let n = 0; n < options.projects; n++) {
+    const { slug, dsn } = await errata.project();
+    await errata.cli('alert', 'add', slug, 'webhook', receiverUrl);
+    dsns.push(dsn);
+  }
+  return dsns;
+}
+
 async function ownTarget() {
   const postgres = options.mode === 'scaled' ? await startPostgres() : undefined;
-  const errata = await startErrata({ mode: options.mode, env: postgres && { DATABASE_URL: postgres.url } });
+  const env = { ERRATA_ALERT_ALLOW: '127.0.0.1', ...(postgres && { DATABASE_URL: postgres.url }) };
+  const errata = await startErrata({ mode: options.mode, env });
+  const receiver = createServer((request, response) => request.resume().on('end', () => response.end())).unref();
+  await once(receiver.listen(0, '127.0.0.1'), 'listening');
   const value = async (query) => Number(Object.values((await errata.query(query))[0])[0]);
   const pids = [errata.web, errata.worker].flatMap((each) => each?.pid ?? []);
   const kilobytes = () => execSync(`ps -o rss= -p ${pids}`, { encoding: 'utf8' }).trim().split(/\s+/);
   return {
-    dsn: errata.dsn,
+    dsns:
+      options.projects > 1 ? await addProjects(errata, `http://127.0.0.1:${receiver.address().port}/`) : [errata.dsn],
     stored: () => value('SELECT coalesce(sum(times_seen), 0) FROM issues'),
     diskBytes: () => value('SELECT pg_database_size(current_database())'),
     megabytes: () => Math.round(kilobytes().reduce((sum, each) => sum + Number(each), 0) / 1024),
@@ -40,14 +59,16 @@ async function ownTarget() {
 function givenTarget() {
   if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(options.dsn).hostname))
     throw new Error('The DSN must be on loopback');
+  if (options.projects > 1) throw new Error('--projects needs a server of its own, so leave out --dsn');
   if (!options.count) throw new Error('--dsn needs --count, since the clock runs until the events are stored');
-  return { dsn: options.dsn, stored: async () => Number(execSync(options.count, { encoding: 'utf8' })) };
+  return { dsns: [options.dsn], stored: async () => Number(execSync(options.count, { encoding: 'utf8' })) };
 }
 
 /** Returns a function that gives the next request, or nothing at the end. */
-function prepareRequests(dsn) {
-  const makeEvent = eventMaker(options.size, options.issues);
-  const encode = (n) => encodeRequest(dsn, makeEvent(n), { endpoint: options.endpoint, compress: !options.seconds });
+function prepareRequests(dsns) {
+  const makeEvent = eventMaker(options);
+  const encode = (n) =>
+    encodeRequest(dsns[n % dsns.length], makeEvent(n), { endpoint: options.endpoint, compress: !options.seconds });
   if (options.seconds) return (n, elapsedMs) => (elapsedMs < options.seconds * 1000 ? encode(n) : undefined);
   const prepared = Array.from({ length: options.events }, (_, n) => encode(n));
   return (n) => prepared[n];
@@ -57,8 +78,8 @@ const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]?.toFixed(1);
 
 async function measure(target) {
-  const dsn = new URL(target.dsn);
-  const requestAt = prepareRequests(dsn);
+  const dsns = target.dsns.map((dsn) => new URL(dsn));
+  const requestAt = prepareRequests(dsns);
   const before = { stored: await target.stored(), disk: await target.diskBytes?.(), megabytes: target.megabytes?.() };
   const [replyMs, readableMs, memory] = [[], [], []];
   let [next, accepted, sending] = [0, 0, true];
@@ -67,7 +88,7 @@ async function measure(target) {
   const untilStored = (count) =>
     waitFor(async () => (await target.stored()) - before.stored >= count, { timeout: 600_000 });
   async function send() {
-    const connection = createConnection(dsn);
+    const connection = createConnection(dsns[0]);
     for (;;) {
       const n = next++;
       if (options.rate && (options.seconds || n < options.events))

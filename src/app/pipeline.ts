@@ -36,6 +36,7 @@ export async function accept(upload: Upload, ingest: Ingest): Promise<Submission
   const submission = new Submission(upload);
   try {
     const contents = await receive(submission, ingest); // key, origin, decompress, split
+    ingest.rateLimits.checkBeforeParsing(submission, contents);
     await ingest.screener.screen(submission, contents); // by kind: parse, normalize, filter, scrub, trim, pack
     await ingest.rateLimits.enforce(submission); // by category
     await ingest.duplicates.guard(submission, () => enqueue(submission, ingest)); // to the queue, or else the spool

@@ -3,6 +3,7 @@ import type { DataCategory } from '../core/event/outcomes.ts';
 import { getOrAdd, groupBy } from '../platform/base/collections.ts';
 import { HttpError } from '../platform/base/http-error.ts';
 import type { RateLimit } from '../platform/base/values.ts';
+import type { Contents } from './contents.ts';
 import type { KeyEntry } from './directory.ts';
 import type { SharedCache, SharedCall } from './shared-cache.ts';
 import type { Submission } from './submission.ts';
@@ -77,6 +78,15 @@ function limitsOf(sender: KeyEntry, category: DataCategory, shared: SharedCache 
   return { quotas, takeShared: shared && quotas.length > 0 ? sharedCounters(shared, quotas) : undefined };
 }
 
+function overLimit({ scope, count, windowMs }: Quota, category: DataCategory, waitMs: number): HttpError {
+  const seconds = String(Math.ceil(waitMs / 1000));
+  const categories = category === 'error' ? WITH_ERRORS.join(';') : category;
+  return new HttpError(429, scope, `The ${scope} is over its rate limit of ${count}/${windowMs / 1000}s`, {
+    'Retry-After': seconds,
+    'X-Sentry-Rate-Limits': `${seconds}:${categories}:${scope}:rate_limit`,
+  });
+}
+
 /** Counts at acceptance, in windows that open with their first event. */
 export class RateLimits {
   readonly #windows = new LRUCache<string, { used: number; endsAt: number }>({ max: 20_000 });
@@ -86,41 +96,37 @@ export class RateLimits {
     shared?.define('takeQuota', TAKE_SCRIPT);
   }
 
-  /** Drops the items whose quota is used up. The reply is 429 if they count as errors, or if no item remains. */
-  async enforce(submission: Submission): Promise<void> {
-    const { sender } = submission;
-    if (!sender.keyLimit && !sender.project.settings['rate-limit']) return;
-    for (const [category, items] of groupBy([...submission.items, ...submission.files], quotaCategory)) {
-      const quantity = items.filter((item) => item.category === category).length || 1;
-      const rejection = await this.#take(sender, category, quantity);
-      if (!rejection) continue;
-      submission.drop((item) => quotaCategory(item) === category, 'rate_limited', rejection.reason);
-      if (category === 'error' || submission.isEmpty) submission.rejection = rejection;
+  /** Throws a 429 for a lone event whose quota is known to be used up, so that a flood is not parsed. */
+  checkBeforeParsing(submission: Submission, { items, files }: Contents): void {
+    if (items.length !== 1 || items[0]?.type !== 'event') return;
+    for (const quota of this.#limitsOf(submission.sender, 'error').quotas) {
+      const window = this.#windows.peek(quota.counter);
+      if (!window || window.used < quota.count || window.endsAt <= Date.now()) continue;
+      for (const { category } of files) submission.count(category, 'rate_limited', quota.scope);
+      throw overLimit(quota, 'error', window.endsAt - Date.now());
     }
   }
 
-  /** Returns a 429 if the project or the key is over its limit. */
-  async #take(sender: KeyEntry, category: DataCategory, quantity: number): Promise<HttpError | undefined> {
+  /** Drops the items whose quota is used up. The reply is 429 if they count as errors, or if no item remains. */
+  async enforce(submission: Submission): Promise<void> {
+    for (const [category, items] of groupBy([...submission.items, ...submission.files], quotaCategory)) {
+      const { quotas, takeShared } = this.#limitsOf(submission.sender, category);
+      const quantity = items.filter((item) => item.category === category).length || 1;
+      let verdict = this.#takeLocally(quotas, quantity);
+      if (takeShared && verdict.length === 0) verdict = (await takeShared(quantity)) ?? verdict;
+      const [index, waitMs = 0] = verdict;
+      const quota = index !== undefined && quotas[index];
+      if (!quota) continue;
+      // What the other nodes used up is remembered here, so that a flood stops at the process.
+      this.#windows.set(quota.counter, { used: quota.count, endsAt: Date.now() + waitMs });
+      submission.drop((item) => quotaCategory(item) === category, 'rate_limited', quota.scope);
+      if (category === 'error' || submission.isEmpty) submission.rejection = overLimit(quota, category, waitMs);
+    }
+  }
+
+  #limitsOf(sender: KeyEntry, category: DataCategory): SenderLimits {
     const limits = getOrAdd(this.#limits, sender, () => new Map<DataCategory, SenderLimits>());
-    const { quotas, takeShared } = getOrAdd(limits, category, () => limitsOf(sender, category, this.shared));
-    let verdict = this.#takeLocally(quotas, quantity);
-    if (takeShared && verdict.length === 0) verdict = (await takeShared(quantity)) ?? verdict;
-    const [index = -1, waitMs = 0] = verdict;
-    const quota = quotas[index];
-    if (!quota) return undefined;
-    // What the other nodes used up is remembered here, so that a flood stops at the process.
-    this.#windows.set(quota.counter, { used: quota.count, endsAt: Date.now() + waitMs });
-    const seconds = String(Math.ceil(waitMs / 1000));
-    const categories = category === 'error' ? WITH_ERRORS.join(';') : category;
-    return new HttpError(
-      429,
-      quota.scope,
-      `The ${quota.scope} is over its rate limit of ${quota.count}/${quota.windowMs / 1000}s`,
-      {
-        'Retry-After': seconds,
-        'X-Sentry-Rate-Limits': `${seconds}:${categories}:${quota.scope}:rate_limit`,
-      },
-    );
+    return getOrAdd(limits, category, () => limitsOf(sender, category, this.shared));
   }
 
   #takeLocally(quotas: Quota[], quantity: number): Verdict {
