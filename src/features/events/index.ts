@@ -2,13 +2,16 @@
 import type { Feature } from '../feature.ts';
 import * as operations from './operations.ts';
 
+export { BLOCK_BYTES, type BlockKey, rewriteBlocks } from './queries/blocks.ts';
 export { findEvent, knownEventIds } from './queries/events.ts';
 export { eventsByArrival } from './queries/list.ts';
+export { type EventRow, insertEvents } from './queries/writes.ts';
 export { unpack } from './save/draft.ts';
 export { contextFor } from './save/extensions.ts';
 export { fingerprint } from './save/fingerprint.ts';
 export * from './save/post-process.ts';
 export { processorsFor, runProcessors } from './save/process.ts';
+export { countTags } from './save/tag-counters.ts';
 
 export default {
   operations,

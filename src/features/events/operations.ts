@@ -49,7 +49,7 @@ export const listEvents = operation({
   async run(context, { issue, query, environment: value, mapped, ...options }) {
     const { db } = context;
     const terms = value ? [{ kind: 'field', field: 'environment', value, negated: false } as const, ...query] : query;
-    const events = await listIssueEvents(db, (await requireIssue(db, issue)).id, { terms, ...options });
+    const events = await listIssueEvents(db, await requireIssue(db, issue), { terms, ...options });
     // One at a time, so that one request does not take every connection of the pool.
     if (mapped) for (const [index, event] of events.entries()) events[index] = await withSourceMaps(context, event);
     return events;

@@ -38,6 +38,7 @@ function withLiterals(statement: Sql): string {
   const { sql: text, bindings } = statement.toSQL().toNative();
   return text.replace(/\$(\d+)/g, (_, number) => {
     const value = bindings[number - 1];
+    if (value === null) return 'NULL';
     if (value instanceof Date) return pg.escapeLiteral(value.toISOString());
     return pg.escapeLiteral(Array.isArray(value) ? `{${value}}` : String(value));
   });

@@ -7,7 +7,14 @@ import { allProjects } from '../projects/index.ts';
 import type { Activity, ActivityData, NewActivity } from './queries/activity.ts';
 import { addActivity } from './queries/activity.ts';
 import type { Issue } from './queries/issues.ts';
-import { issuesDue, loadIssues, NO_STATUS_DETAILS, projectsDoneIgnoring, updateIssues } from './queries/issues.ts';
+import {
+  issuesDue,
+  loadIssues,
+  NO_STATUS_DETAILS,
+  projectsDoneIgnoring,
+  quietSince,
+  updateIssues,
+} from './queries/issues.ts';
 import { compareReleases, ensureReleases, recentReleases } from './queries/release-order.ts';
 
 export const STATUSES = ['unresolved', 'resolved', 'ignored'] as const;
@@ -98,12 +105,22 @@ export async function applyStatus(
 
 const MOST_CHANGES_A_PASS = 2000;
 
+/** By project. An issue that is opened or reopened is active from then on, so this time can only move forward. */
+const knownQuietSince = new Map<number, Date>();
+
+/** Reads the project's issues only once the quietest of the last reading could be due. */
+async function hasQuietIssue(db: Database, projectId: number, quietMs: number): Promise<boolean> {
+  const isDue = (): boolean => Number(knownQuietSince.get(projectId) ?? 0) + quietMs < Date.now();
+  if (isDue()) knownQuietSince.set(projectId, await quietSince(db, projectId));
+  return isDue();
+}
+
 /** Ends ignoring whose time is up, and resolves issues that were quiet for their project's `auto-resolve`. */
 export async function applyTimedChanges(db: Database): Promise<void> {
   const doneIgnoring = await projectsDoneIgnoring(db);
   for (const { id, settings } of await allProjects(db)) {
     const quietMs = settings['auto-resolve'];
-    if (!doneIgnoring.includes(id) && !(quietMs && (await issuesDue(db, id, quietMs, 1)).length > 0)) continue;
+    if (!doneIgnoring.includes(id) && !(quietMs && (await hasQuietIssue(db, id, quietMs)))) continue;
     await withProjectLock(db, id, async (tx) => {
       const changed = (await issuesDue(tx, id, quietMs, MOST_CHANGES_A_PASS)).map((issue): Issue => {
         const cleared = { ...issue, ...NO_STATUS_DETAILS };

@@ -16,11 +16,17 @@ interface ValueOf {
   jsonb: string;
 }
 
-/** Column name to its type and the way to read it from a row. */
-export type Columns<Row> = Record<
-  string,
-  { [Type in keyof ValueOf]: [Type, (row: Row) => ValueOf[Type] | undefined] }[keyof ValueOf]
->;
+const ELEMENT_OIDS = { text: 25, time: 1184, uuid: 2950 };
+
+type Value = ValueOf[keyof ValueOf] | undefined;
+type Field<Row> =
+  | { [Type in keyof ValueOf]: [Type, (row: Row) => ValueOf[Type] | undefined] }[keyof ValueOf]
+  | {
+      [Type in keyof typeof ELEMENT_OIDS]: [Type, (row: Row) => (ValueOf[Type] | undefined)[]];
+    }[keyof typeof ELEMENT_OIDS];
+
+/** Column name to its type and the way to read it from a row. An array goes into a column of arrays of that type. */
+export type Columns<Row> = Record<string, Field<Row>>;
 
 const HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
@@ -48,23 +54,41 @@ function writeValue(buffer: Buffer, at: number, type: keyof ValueOf, value: Valu
   return 1 + buffer.write(value, at + 1);
 }
 
+/** Writes a value or an array after its length, and returns where it ends. */
+function writeField(buffer: Buffer, at: number, type: keyof ValueOf, value: Value | Value[]): number {
+  if (value === undefined) return buffer.writeInt32BE(-1, at);
+  let end = at + 4;
+  if (Array.isArray(value)) {
+    // Dimensions, flags, the type of the elements, their number and the first one's index.
+    for (const word of [1, 0, ELEMENT_OIDS[type as keyof typeof ELEMENT_OIDS], value.length, 1])
+      end = buffer.writeInt32BE(word, end);
+    for (const element of value) end = writeField(buffer, end, type, element);
+  } else end += writeValue(buffer, end, type, value);
+  buffer.writeInt32BE(end - at - 4, at);
+  return end;
+}
+
+/** A UTF-16 unit takes at most three bytes. The slack covers any fixed-width value and the next row's count. */
+function roomFor(value: Value | Value[]): number {
+  if (Array.isArray(value)) return value.reduce<number>((room, element) => room + roomFor(element), 32);
+  return (typeof value === 'string' ? value.length * 3 : typeof value === 'object' ? value.length : 0) + 32;
+}
+
 function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Buffer> {
   const fields = Object.values(columns);
-  let buffer = Buffer.allocUnsafe(4096);
+  let buffer = Buffer.allocUnsafe(4000);
   let end = HEADER.copy(buffer);
   for (const row of rows) {
     end = buffer.writeInt16BE(fields.length, end);
     for (const [type, read] of fields) {
       const value = read(row);
-      // A UTF-16 unit takes at most three bytes. The slack covers any fixed-width value and the next row's count.
-      const needed = (typeof value === 'string' ? value.length * 3 : Buffer.isBuffer(value) ? value.length : 0) + 32;
-      if (end + needed > buffer.length) {
+      const room = roomFor(value);
+      if (end + room > buffer.length) {
         yield buffer.subarray(0, end);
-        buffer = Buffer.allocUnsafe(Math.max(needed, Math.min(buffer.length * 4, CHUNK_BYTES)));
+        buffer = Buffer.allocUnsafe(Math.max(room, Math.min(buffer.length * 4, CHUNK_BYTES)));
         end = 0;
       }
-      const length = value === undefined ? -1 : writeValue(buffer, end + 4, type, value);
-      end = buffer.writeInt32BE(length, end) + Math.max(length, 0);
+      end = writeField(buffer, end, type, value);
     }
   }
   yield buffer.subarray(0, buffer.writeInt16BE(-1, end));

@@ -103,12 +103,12 @@ export interface Tables {
     environment: string;
   };
   issue_tags: {
-    issue_id: number;
-    key: string;
-    value: string;
-    times_seen: number;
-    first_seen: Date;
-    last_seen: Date;
+    issue_id: number | null;
+    key: string | null;
+    value: string | null;
+    times_seen: number | null;
+    first_seen: Date | null;
+    last_seen: Date | null;
   };
   issues: {
     id: number;
@@ -324,23 +324,35 @@ export interface Tables {
     refused_at: Date;
     least_room: number;
   };
-  'internal.event_rows': {
+  'internal.event_blocks': {
     id: number;
     project_id: number;
     issue_id: number;
-    timestamp: Date;
-    received_at: Date;
+    day: Date;
+    size: number;
+    counted: boolean;
+    event_ids: string[];
+    timestamps: Date[];
+    tags: string[];
+    uncounted_tags: unknown;
+    fills: string[];
+  };
+  'internal.event_rows': {
+    project_id: number;
     event_id: string;
+    issue_id: number;
+    received_at: Date;
+    id: number;
+    timestamp: Date;
+    block_id: number;
+    position: number;
+    kept: boolean | null;
     template_id: string | null;
-    kept: boolean;
     level: string;
     platform: string;
     title: string;
     release: string | null;
     environment: string | null;
-    counted_tags: unknown;
-    loose_tags: unknown;
-    fills: string | null;
   };
   'internal.event_templates': {
     project_id: number;
@@ -415,6 +427,24 @@ export interface Tables {
     attempts: number;
     expires_at: Date;
   };
+  'internal.old_event_rows': {
+    id: number;
+    project_id: number;
+    issue_id: number;
+    timestamp: Date;
+    received_at: Date;
+    event_id: string;
+    template_id: string | null;
+    kept: boolean;
+    level: string;
+    platform: string;
+    title: string;
+    release: string | null;
+    environment: string | null;
+    counted_tags: unknown;
+    loose_tags: unknown;
+    fills: string | null;
+  };
   'internal.origin': {
     only_row: boolean;
     database_oid: number;
@@ -453,6 +483,25 @@ export interface Tables {
     email: string | null;
     comments: string;
   };
+  'internal.rows_with_tags': {
+    project_id: number;
+    event_id: string;
+    issue_id: number;
+    received_at: Date;
+    id: number;
+    timestamp: Date;
+    block_id: number;
+    position: number;
+    kept: boolean | null;
+    template_id: string | null;
+    level: string;
+    platform: string;
+    title: string;
+    release: string | null;
+    environment: string | null;
+    tags: unknown;
+    counted_tags: unknown;
+  };
   'internal.saved_batches': {
     id: string;
     saved_at: Date;
@@ -479,6 +528,15 @@ export interface Tables {
   'internal.tag_keys': {
     project_id: number;
     key: string;
+  };
+  'internal.tag_spans': {
+    project_id: number | null;
+    issue_id: number | null;
+    key: string | null;
+    value: string | null;
+    times_seen: number | null;
+    first_seen: Date | null;
+    last_seen: Date | null;
   };
   'internal.thinned_issues': {
     issue_id: number;
@@ -528,6 +586,7 @@ export const OWNERS: Partial<Record<keyof Tables, [column: string, parent?: keyo
   'internal.commit_fixes': ['project_id'],
   'internal.discarded_issues': ['project_id'],
   'internal.disk_refusals': ['project_id'],
+  'internal.event_blocks': ['project_id'],
   'internal.event_rows': ['project_id'],
   'internal.event_templates': ['project_id'],
   'internal.failed_events': ['project_id'],
@@ -537,11 +596,14 @@ export const OWNERS: Partial<Record<keyof Tables, [column: string, parent?: keyo
   'internal.issue_redirects': ['issue_id', 'issues'],
   'internal.issue_users': ['issue_id', 'issues'],
   'internal.log_fields': ['project_id'],
+  'internal.old_event_rows': ['project_id'],
   'internal.outbox': ['project_id'],
   'internal.project_keys': ['project_id'],
   'internal.project_state': ['project_id'],
   'internal.reports': ['project_id'],
+  'internal.rows_with_tags': ['project_id'],
   'internal.tag_counts': ['issue_id', 'issues'],
   'internal.tag_keys': ['project_id'],
+  'internal.tag_spans': ['project_id'],
   'internal.thinned_issues': ['project_id'],
 };

@@ -6,9 +6,9 @@ export function databaseSizes(db: Db): Promise<{ database: number; events: numbe
   return db.one(sql`
     SELECT pg_database_size(current_database()) AS database,
       coalesce(sum(pg_total_relation_size(oid)), 0)::bigint AS events
-    FROM pg_class WHERE oid = 'event_mappings'::regclass OR oid IN (
+    FROM pg_class WHERE oid = 'internal.event_rows'::regclass OR oid IN (
       SELECT inhrelid FROM pg_inherits
-      WHERE inhparent IN ('internal.event_rows'::regclass, 'internal.event_templates'::regclass))`);
+      WHERE inhparent IN ('internal.event_blocks'::regclass, 'internal.event_templates'::regclass))`);
 }
 
 /** The key and size of every blob that a row has. The size of an attachment that failed to save is not known. */

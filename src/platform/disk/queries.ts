@@ -4,16 +4,19 @@ import { sql } from '../db/sql.ts';
 
 /** This many rows show who fills the disk, and are quick to read. */
 const LATEST_ROWS = 50_000;
-/** An event's mapping, index entries and share of the counters. */
-const BYTES_BESIDE_A_ROW = 2000;
+/** An event's row, index entries and share of the templates and counters. */
+const BYTES_BESIDE_A_BLOCK = 600;
 
 /** Roughly what each project's events and attachments of the last day take, by project id. */
 export async function recentBytesByProject(db: Db): Promise<Map<number, number>> {
   const isRecent = sql`received_at > now() - interval '1 day'`;
   const rows = await db.rows<{ project_id: number; bytes: number }>(sql`
     SELECT project_id, sum(bytes)::bigint AS bytes FROM (
-      (SELECT project_id, ${BYTES_BESIDE_A_ROW} + coalesce(pg_column_size(fills), 0) + pg_column_size(loose_tags) AS bytes
-        FROM internal.event_rows WHERE ${isRecent} ORDER BY received_at DESC LIMIT ${LATEST_ROWS})
+      SELECT project_id, pg_column_size(fills) + pg_column_size(tags) + pg_column_size(uncounted_tags)
+        + ${BYTES_BESIDE_A_BLOCK} * cardinality(event_ids) AS bytes
+      FROM internal.event_blocks WHERE (issue_id, id, day) IN (
+        SELECT issue_id, block_id, (received_at AT TIME ZONE 'UTC')::date FROM internal.event_rows
+        WHERE ${isRecent} ORDER BY received_at DESC LIMIT ${LATEST_ROWS})
       UNION ALL (SELECT project_id, size FROM internal.attachment_rows WHERE ${isRecent} ORDER BY id DESC LIMIT ${LATEST_ROWS})
     ) stored GROUP BY 1`);
   return new Map(rows.map((row) => [row.project_id, row.bytes]));

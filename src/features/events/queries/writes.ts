@@ -1,72 +1,77 @@
 import { formatString } from '../../../core/event/pack.ts';
 import { groupBy } from '../../../platform/base/collections.ts';
-import { DAY, floorTo } from '../../../platform/base/time.ts';
 import { copyRows } from '../../../platform/db/copy.ts';
 import type { Db, Transaction } from '../../../platform/db/database.ts';
-import { sql, uuidArray } from '../../../platform/db/sql.ts';
+import { hexId, sql, uuidArray } from '../../../platform/db/sql.ts';
+import { type BlockEvent, dayOf, writeBlocks } from './blocks.ts';
 
-/** Times are epoch milliseconds and tags are JSON. */
-export interface EventRow {
-  id: string;
-  issue: { id: number };
-  timestamp: number;
-  receivedAt: number;
+export interface EventRow extends BlockEvent {
   level: string;
   platform: string;
   title: string;
   release: string | undefined;
   environment: string | undefined;
-  countedTags: string | undefined;
-  looseTags: string;
-  /** False where sampling keeps only the row and its tags. */
-  kept: boolean;
-  templateId: string;
-  template: Buffer;
-  fills: Buffer;
+  /** Undefined, like `fills`, where the event is not kept. */
+  templateId: string | undefined;
 }
 
-async function insertTemplates(tx: Transaction, projectId: number, day: number, events: EventRow[]): Promise<void> {
-  const date = new Date(day).toISOString().slice(0, 10);
-  const templates = new Map(events.filter((event) => event.kept).map((event) => [event.templateId, event.template]));
-  const stored = await tx.column<string>(sql`
-    SELECT replace(id::text, '-', '') FROM internal.event_templates
-    WHERE project_id = ${projectId} AND day = ${date} AND id = ANY(${uuidArray([...templates.keys()])}::uuid[])`);
-  for (const id of stored) templates.delete(id);
-  await tx.run(sql`SELECT internal.ensure_day(${date})`);
-  await copyRows(tx, 'internal.event_templates', [...templates], {
-    project_id: ['bigint', () => projectId],
-    day: ['date', () => day],
-    id: ['uuid', ([id]) => id],
-    template: ['text', ([, template]) => formatString(template)],
-  });
+/** Those of the event ids that the project has already, and a serial number for each event that it may be given. */
+export function beginSaving(
+  db: Db,
+  projectId: number,
+  eventIds: string[],
+): Promise<{ known: string[]; ids: number[] }> {
+  return db.one(sql`
+    SELECT to_json(ARRAY(SELECT nextval('internal.event_ids') FROM generate_series(1, ${eventIds.length}))) AS ids,
+      to_json(ARRAY(
+        SELECT ${hexId('event_id')} FROM internal.event_rows
+        WHERE event_id = ANY(${uuidArray(eventIds)}::uuid[]) AND project_id = ${projectId})) AS known`);
 }
 
-export async function insertEvents(tx: Transaction, projectId: number, events: EventRow[]): Promise<void> {
-  for (const [day, ofDay] of groupBy(events, (event) => floorTo(DAY, event.receivedAt))) {
-    await insertTemplates(tx, projectId, day, ofDay);
+/** Stores those of the events' templates that their days lack, and makes those days' partitions. */
+export async function insertTemplates(
+  tx: Transaction,
+  projectId: number,
+  events: Pick<EventRow, 'templateId' | 'receivedAt'>[],
+  bytes: Map<string, Buffer>,
+): Promise<void> {
+  for (const [day, ofDay] of groupBy(events, dayOf)) {
+    const date = new Date(day).toISOString().slice(0, 10);
+    const missing = new Set<string>();
+    for (const { templateId } of ofDay) if (templateId) missing.add(templateId);
+    await tx.run(sql`SELECT internal.ensure_day(${date})`);
+    const stored = await tx.column<string>(sql`
+      SELECT ${hexId('id')} FROM internal.event_templates
+      WHERE project_id = ${projectId} AND day = ${date} AND id = ANY(${uuidArray([...missing])}::uuid[])`);
+    for (const id of stored) missing.delete(id);
+    await copyRows(tx, 'internal.event_templates', [...missing], {
+      project_id: ['bigint', () => projectId],
+      day: ['date', () => day],
+      id: ['uuid', (id) => id],
+      template: ['text', (id) => formatString(bytes.get(id) as Buffer)],
+    });
   }
-  await copyRows(tx, 'event_mappings', events, {
-    project_id: ['bigint', () => projectId],
-    event_id: ['uuid', (event) => event.id],
-    issue_id: ['bigint', (event) => event.issue.id],
-    received_at: ['time', (event) => event.receivedAt],
-  });
+}
+
+/** Writes the events' blocks and rows. Their templates and the partitions of their days must exist. */
+export async function insertEvents(tx: Transaction, projectId: number, events: EventRow[]): Promise<void> {
+  const places = await writeBlocks(tx, projectId, events);
   await copyRows(tx, 'internal.event_rows', events, {
     project_id: ['bigint', () => projectId],
-    event_id: ['uuid', (event) => event.id],
-    issue_id: ['bigint', (event) => event.issue.id],
+    event_id: ['uuid', (event) => event.eventId],
+    issue_id: ['bigint', (event) => event.issueId],
     received_at: ['time', (event) => event.receivedAt],
+    id: ['bigint', (event) => event.id],
     timestamp: ['time', (event) => event.timestamp],
-    kept: ['boolean', (event) => event.kept],
+    block_id: ['bigint', (event) => places.get(event)?.blockId],
+    position: ['integer', (event) => places.get(event)?.position],
+    kept: ['boolean', (event) => event.fills !== undefined],
+    template_id: ['uuid', (event) => event.templateId],
     level: ['text', (event) => event.level],
     platform: ['text', (event) => event.platform],
     title: ['text', (event) => event.title],
     release: ['text', (event) => event.release],
     environment: ['text', (event) => event.environment],
-    counted_tags: ['jsonb', (event) => event.countedTags],
-    loose_tags: ['jsonb', (event) => event.looseTags],
-    template_id: ['uuid', (event) => (event.kept ? event.templateId : undefined)],
-    fills: ['text', (event) => (event.kept ? event.fills : undefined)],
   });
 }
 
@@ -79,10 +84,13 @@ export async function countKeptEvents(db: Db, issueIds: number[], most: number):
   return new Map(rows.map((row) => [row.id, row.count]));
 }
 
-/** Turns stored events into sampled-out ones. */
+/** Turns stored events into sampled-out ones. No two may be of one issue, as a statement updates a block only once. */
 export async function dropEventContent(db: Db, projectId: number, eventIds: string[]): Promise<void> {
   if (eventIds.length === 0) return;
   const these = sql`project_id = ${projectId} AND event_id = ANY(${uuidArray(eventIds)}::uuid[])`;
-  await db.run(sql`UPDATE internal.event_rows SET kept = false, template_id = NULL, fills = NULL WHERE ${these}`);
-  await db.run(sql`DELETE FROM internal.attachment_rows WHERE ${these}`);
+  await db.run(sql`
+    WITH files AS (DELETE FROM internal.attachment_rows WHERE ${these}),
+      e AS (UPDATE internal.event_rows SET kept = false, template_id = NULL WHERE ${these} RETURNING *)
+    UPDATE internal.event_blocks b SET fills[e.position] = NULL, size = size - coalesce(length(fills[e.position]), 0) FROM e
+    WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)`);
 }

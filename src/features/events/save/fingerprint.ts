@@ -1,4 +1,4 @@
-import { packEvent } from '../../../core/event/pack.ts';
+import { type PackedEvent, packEvent } from '../../../core/event/pack.ts';
 import { eventTags } from '../../../core/event/tags.ts';
 import type { Level, SentryEvent } from '../../../core/event/types.ts';
 import { type GroupingHash, groupEvent } from '../../../core/grouping/group.ts';
@@ -9,13 +9,16 @@ import type { EventRow } from '../queries/writes.ts';
 import { type Draft, eachEvent, templateIdOf } from './draft.ts';
 
 /** All that the save needs to know of an event. */
-export interface GroupedEvent extends Omit<EventRow, 'issue' | 'kept' | 'countedTags' | 'looseTags'> {
+export interface GroupedEvent
+  extends Pick<EventRow, 'timestamp' | 'receivedAt' | 'platform' | 'title' | 'release' | 'environment' | 'tags'>,
+    PackedEvent {
   queued: QueuedEvent;
+  id: string;
+  templateId: string;
   level: Level;
   logger: string | undefined;
   culprit: string;
   hashes: GroupingHash[];
-  tags: Record<string, string>;
 }
 
 const MAX_TAG_LENGTH = 200;

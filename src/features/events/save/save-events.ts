@@ -2,15 +2,21 @@ import type { SaveContext } from '../../../ingest/item-kind.ts';
 import { getOrAdd } from '../../../platform/base/collections.ts';
 import { floorTo, HOUR } from '../../../platform/base/time.ts';
 import type { Transaction } from '../../../platform/db/database.ts';
-import { addIssueUsers, addReleaseSpans, insertIssues, type ReleaseSpan, updateIssues } from '../../issues/index.ts';
-import { knownEventIds } from '../queries/events.ts';
-import { type EventRow, insertEvents } from '../queries/writes.ts';
+import {
+  addIssueUsers,
+  addReleaseSpans,
+  addTagKeys,
+  insertIssues,
+  type ReleaseSpan,
+  updateIssues,
+} from '../../issues/index.ts';
+import { beginSaving, type EventRow, insertEvents, insertTemplates } from '../queries/writes.ts';
 import { announce } from './announce.ts';
 import { assignIssues, type PlacedEvent } from './assign.ts';
 import type { GroupedEvent } from './fingerprint.ts';
 import { advanceIssues } from './lifecycle.ts';
 import { sample } from './sampling.ts';
-import { countTags, type SplitTags, widen } from './tag-counters.ts';
+import { countTags, widen } from './tag-counters.ts';
 
 async function countUsers(tx: Transaction, placed: PlacedEvent[]): Promise<void> {
   const users = placed.flatMap(({ event, issue }) => {
@@ -43,35 +49,45 @@ function releaseSpans(placed: PlacedEvent[]): ReleaseSpan[] {
   return [...spans.values()];
 }
 
-function rowOf({ event, issue, kept }: PlacedEvent, { countedTags, looseTags }: SplitTags): EventRow {
-  const { id, timestamp, receivedAt, level, platform, title, release, environment, templateId, template, fills } =
-    event;
-  return {
-    id,
-    issue,
-    timestamp,
-    receivedAt,
-    level,
-    platform,
-    title,
-    release,
-    environment,
-    countedTags,
-    looseTags,
-    kept,
-    templateId,
-    template,
-    fills,
-  };
+async function store(tx: Transaction, projectId: number, placed: PlacedEvent[], ids: number[]): Promise<void> {
+  const templates = new Map<string, Buffer>();
+  const keys = new Set<string>();
+  const rows = placed.map(({ event, issue, kept }, index): EventRow => {
+    const { timestamp, receivedAt, level, platform, title, release, environment, tags } = event;
+    templates.set(event.templateId, event.template);
+    for (const key in tags) keys.add(key);
+    return {
+      id: ids[index] as number,
+      eventId: event.id,
+      issueId: issue.id,
+      timestamp,
+      receivedAt,
+      level,
+      platform,
+      title,
+      release,
+      environment,
+      tags,
+      uncountedKeys: undefined,
+      templateId: kept ? event.templateId : undefined,
+      fills: kept ? event.fills : undefined,
+    };
+  });
+  await addTagKeys(tx, projectId, [...keys]);
+  await countTags(tx, rows);
+  await insertTemplates(tx, projectId, rows, templates);
+  await insertEvents(tx, projectId, rows);
 }
 
 /** Writes events with everything that counts them. */
 export async function saveEvents(events: GroupedEvent[], context: SaveContext): Promise<void> {
   const { tx, project, count } = context;
-  const known = await knownEventIds(
-    tx.within([project.id]),
+  const begun = await beginSaving(
+    tx,
+    project.id,
     events.map((event) => event.id),
   );
+  const known = new Set(begun.known);
   const fresh: GroupedEvent[] = [];
   for (const event of events) {
     if (known.has(event.id)) count(event.receivedAt, 'duplicate', 'event');
@@ -86,12 +102,7 @@ export async function saveEvents(events: GroupedEvent[], context: SaveContext): 
   await insertIssues(tx, newIssues);
   await updateIssues(tx, oldIssues);
   await addReleaseSpans(tx, project.id, releaseSpans(placed));
-  const tags = await countTags(tx, project.id, placed);
-  await insertEvents(
-    tx,
-    project.id,
-    placed.map((entry, index) => rowOf(entry, tags[index] as SplitTags)),
-  );
+  await store(tx, project.id, placed, begun.ids);
   await announce(placed, context);
   for (const { event, kept } of placed) count(event.receivedAt, 'stored', kept ? 'event' : 'sampled');
   for (const event of discarded) {

@@ -1,15 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import { groupBy } from '../../../platform/base/collections.ts';
 import type { Transaction } from '../../../platform/db/database.ts';
-import {
-  addTagKeys,
-  addTagSpans,
-  type CountedKey,
-  loadCountedKeys,
-  type Span,
-  type TagSpan,
-} from '../../issues/index.ts';
-import type { PlacedEvent } from './assign.ts';
+import { addTagSpans, type CountedKey, loadCountedKeys, type Span, type TagSpan } from '../../issues/index.ts';
+import type { BlockEvent } from '../queries/blocks.ts';
 
+/** Fewer events of an issue would write about as many counters as they have tags. */
+const LEAST_EVENTS = Number(process.env.LEAST ?? 8);
 const MOST_KEYS = 100;
 const MOST_VALUES = 32;
 /** A key whose values never repeat, such as a request id, gets no more counters than this. */
@@ -62,46 +58,42 @@ export function widen(span: Span, timestamp: number): void {
   if (timestamp > span.last) span.last = timestamp;
 }
 
-/** An event's tags as JSON, split into those that went into a counter and those that stay on the event alone. */
-export interface SplitTags {
-  countedTags: string | undefined;
-  looseTags: string;
-}
-
 /**
- * Counts the first values of each key. Request ids and users soon pass that bound, and then cost no row. The event
- * that opens an issue counts nothing, as many issues never get a second.
+ * Counts the tags of the events that are not counted yet, where an issue has at least `leastEvents` of those, and sets
+ * their `uncountedKeys`. Only the first values of each key get a counter: request ids and users soon pass that bound.
  */
-export async function countTags(tx: Transaction, projectId: number, placed: PlacedEvent[]): Promise<SplitTags[]> {
-  const seenAgain = new Set(placed.filter((entry) => !entry.isNew).map((entry) => entry.issue.id));
-  const byIssue = await loadCounters(tx, [...seenAgain]);
+export async function countTags(tx: Transaction, events: BlockEvent[], leastEvents = LEAST_EVENTS): Promise<void> {
+  const waiting = events.filter((event) => !event.uncountedKeys);
+  const groups = [...groupBy(waiting, (event) => event.issueId)].filter(([, group]) => group.length >= leastEvents);
+  const byIssue = await loadCounters(
+    tx,
+    groups.map(([issue]) => issue),
+  );
   const spans = new Map<TagSpan, Counters>();
-  const keys = new Set<string>();
 
-  const split = placed.map(({ event: { tags, timestamp }, issue, isNew }): SplitTags => {
-    const byKey = isNew ? undefined : byIssue.get(issue.id);
-    const counted: Record<string, string> = {};
-    const loose: Record<string, string> = {};
-    for (const key in tags) {
-      const value = tags[key] as string;
-      const counters = byKey && admit(byKey, key, value);
-      (counters ? counted : loose)[key] = value;
-      let span = counters?.values.get(value);
-      if (!span) keys.add(key);
-      if (!counters) continue;
-      if (!span) {
-        span = { issue: issue.id, key, value, times: 0, first: timestamp, last: timestamp };
-        counters.values.set(value, span);
-        spans.set(span, counters);
+  for (const [issue, group] of groups) {
+    const byKey = byIssue.get(issue) as CountersByKey;
+    for (const event of group) {
+      const { tags, timestamp } = event;
+      event.uncountedKeys = [];
+      for (const key in tags) {
+        const value = tags[key] as string;
+        const counters = admit(byKey, key, value);
+        if (!counters) {
+          event.uncountedKeys.push(key);
+          continue;
+        }
+        let span = counters.values.get(value);
+        if (!span) {
+          span = { issue, key, value, times: 0, first: timestamp, last: timestamp };
+          counters.values.set(value, span);
+          spans.set(span, counters);
+        }
+        widen(span, timestamp);
       }
-      widen(span, timestamp);
     }
-    return { countedTags: byKey && JSON.stringify(counted), looseTags: JSON.stringify(loose) };
-  });
+  }
   // The cached spans are cleared before any query can fail, so that a retry does not count them twice.
   for (const [{ value }, counters] of spans) counters.values.set(value, undefined);
-
   await addTagSpans(tx, [...spans.keys()]);
-  await addTagKeys(tx, projectId, [...keys]);
-  return split;
 }

@@ -1,8 +1,7 @@
 // Turns the terms of a search into conditions, on the rows of `issues` or of `events`. Every search goes through here.
 import type { Condition, Term } from '../../../core/search/query.ts';
 import { UserError } from '../../../platform/base/errors.ts';
-import type { Db } from '../../../platform/db/database.ts';
-import { from, subquery } from '../../../platform/db/from.ts';
+import { subquery } from '../../../platform/db/from.ts';
 import type { Sql } from '../../../platform/db/sql.ts';
 import { join, raw, sql } from '../../../platform/db/sql.ts';
 
@@ -23,28 +22,32 @@ const everyTerm = (terms: Term[], compile: (condition: Condition) => Sql): Sql =
 /** `OFFSET 0` makes Postgres run a subquery as it is written, rather than merge it into the query around it. */
 export const fenced = (query: Promise<unknown[]>): Sql => sql`(${query} OFFSET 0)`;
 
-/** Conditions on `event_rows` for a tag without a counter. Issues' first events and the later ones have an index each. */
-function looseTag(key: string, value: string): { first: Sql; later: Sql; any: Sql } {
-  const has = value.includes('*') ? matches(sql`loose_tags ->> ${key}`, value) : sql`loose_tags @> ${{ [key]: value }}`;
-  const [first, later] = [sql`counted_tags IS NULL AND ${has}`, sql`counted_tags IS NOT NULL AND ${has}`];
-  return { first, later, any: sql`${first} OR ${later}` };
-}
+/** A condition on `event_blocks`: one of its events has the tag, and no counter counts it. */
+const hasUncounted = (key: string, value: string): Sql =>
+  value.includes('*')
+    ? sql`EXISTS (SELECT FROM jsonb_array_elements_text(uncounted_tags -> ${key}) value WHERE ${matches(sql`value`, value)})`
+    : sql`uncounted_tags @> ${{ [key]: [value] }}`;
 
 function issueHasTag(key: string, value: string, oneByOne: boolean): Sql {
-  const counted = subquery('internal.tag_counts')
+  const counters = subquery('internal.tag_counts')
     .select('issue_id')
     .where({ key })
     .whereSql(matches(sql`value`, value));
-  const loose = looseTag(key, value);
-  const issuesWith = (condition: Sql) => subquery('internal.event_rows').select('issue_id').whereSql(condition);
-  if (!oneByOne)
-    return sql`EXISTS (SELECT FROM (${counted} UNION ${issuesWith(loose.any)}) tagged WHERE issue_id = issues.id)`;
+  const has = hasUncounted(key, value);
+  // The blocks that are counted and those that are not have an index each.
+  const inBlocks = (counted: Sql) =>
+    subquery('internal.event_blocks').select('issue_id').whereSql(sql`${counted} AND ${has}`);
+  if (!oneByOne) {
+    const tagged = sql`${counters} UNION ${inBlocks(sql`counted`)} UNION ${inBlocks(sql`NOT counted`)}`;
+    return sql`EXISTS (SELECT FROM (${tagged}) tagged WHERE issue_id = issues.id)`;
+  }
   const ofIssue = { issue_id: sql`issues.id` };
-  const firstEvents = subquery('internal.event_rows')
-    .select('counted_tags', 'loose_tags')
-    .where({ ...ofIssue, counted_tags: null });
-  return sql`EXISTS ${fenced(counted.where(ofIssue))} OR issues.id IN ${issuesWith(loose.later)}
-    OR EXISTS (SELECT FROM ${fenced(firstEvents)} opening WHERE ${loose.first})`;
+  const notCounted = subquery('internal.event_blocks')
+    .select('uncounted_tags')
+    .where(ofIssue)
+    .whereSql(sql`NOT counted`);
+  return sql`EXISTS ${fenced(counters.where(ofIssue))} OR EXISTS (SELECT FROM ${fenced(notCounted)} blocks WHERE ${has})
+    OR issues.id IN ${inBlocks(sql`counted`)}`;
 }
 
 /** Whether the issue's own row answers it. */
@@ -82,46 +85,49 @@ function issueCondition(condition: Condition, oneByOne: boolean): Sql {
 export const issuesMatching = (terms: Term[], { oneByOne = false } = {}): Sql =>
   everyTerm(terms, (condition) => issueCondition(condition, oneByOne));
 
+/** Where to collect the events with a tag from the blocks, which beats reading each event's tags if many are asked. */
+export interface BlockSearch {
+  projectId: number;
+  issueId?: number;
+  since?: Date;
+}
+
+function eventHasTag(key: string, value: string, blocks: BlockSearch | undefined): Sql {
+  // Wildcards alone also match an event without the tag.
+  if (!blocks || /^\**$/.test(value)) return matches(sql`coalesce(events.tags ->> ${key}, '')`, value);
+  const { projectId, issueId, since = '-infinity' } = blocks;
+  const isPattern = value.includes('*');
+  return sql`EXISTS (
+    SELECT FROM internal.tagged_events(${key}, ${isPattern ? pattern(value) : value}, ${isPattern}, ${issueId}, ${since})
+    WHERE project_id = ${projectId} AND event_id = events.event_id)`;
+}
+
 /** Undefined where only the event's issue can answer. */
-function eventCondition(condition: Condition): Sql | undefined {
-  if (condition.kind === 'tag') return matches(sql`coalesce(events.tags ->> ${condition.key}, '')`, condition.value);
+function eventCondition(condition: Condition, blocks: BlockSearch | undefined): Sql | undefined {
+  if (condition.kind === 'tag') return eventHasTag(condition.key, condition.value, blocks);
   if (condition.kind !== 'field' || condition.field === 'project' || condition.field === 'first_release')
     return undefined;
-  return matches(sql`coalesce(${raw(condition.field)}, '')`, condition.value);
+  return matches(sql`coalesce(events.${raw(condition.field)}, '')`, condition.value);
 }
 
 /** What an event has of its own is asked of the event, and the rest of its issue. */
-export const eventsMatching = (terms: Term[]): Sql =>
+export const eventsMatching = (terms: Term[], blocks?: BlockSearch): Sql =>
   everyTerm(terms, (condition) => {
     const ofIssue =
       condition.kind === 'text'
         ? containsText(sql`(events.title || ' ' || issues.culprit)`, condition.text)
         : issueCondition(condition, false);
     return (
-      eventCondition(condition) ??
+      eventCondition(condition, blocks) ??
       sql`EXISTS ${subquery('issues').where({ id: sql`events.issue_id` }).whereSql(ofIssue)}`
     );
   });
 
-/** A condition on `event_rows` for the matching events of one issue. Terms about the issue itself are refused. */
-export async function issueEventsMatching(db: Db, issue_id: number, terms: Term[]): Promise<Sql> {
-  // An index finds a tag value that has no counter. The others are common, so reading in order soon fills a page.
-  const uncounted = new Set<Condition>();
-  for (const term of terms) {
-    if (term.kind !== 'tag' || term.value.includes('*')) continue;
-    if (!(await from(db, 'internal.tag_counts').where({ issue_id, key: term.key, value: term.value }).first()))
-      uncounted.add(term);
-  }
-  const all = everyTerm(terms, (condition) => {
-    if (condition.kind === 'text') return containsText(sql`title`, condition.text);
-    if (condition.kind === 'tag') {
-      const { key, value } = condition;
-      if (uncounted.has(condition)) return looseTag(key, value).any;
-      return matches(sql`coalesce(loose_tags ->> ${key}, counted_tags ->> ${key}, '')`, value);
-    }
-    const own = eventCondition(condition);
+/** For the events of one issue. What only the issue could answer tells none of them apart, and is refused. */
+export const issueEventsMatching = (terms: Term[], blocks?: BlockSearch): Sql =>
+  everyTerm(terms, (condition) => {
+    if (condition.kind === 'text') return containsText(sql`events.title`, condition.text);
+    const own = eventCondition(condition, blocks);
     if (!own) throw new UserError('Events are searched by title, tag, level, platform, release and environment only');
     return own;
   });
-  return sql`issue_id = ${issue_id} AND kept AND ${all}`;
-}

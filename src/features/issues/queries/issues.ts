@@ -2,7 +2,7 @@ import type { Level } from '../../../core/event/types.ts';
 import { NotFoundError } from '../../../platform/base/errors.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from, subquery } from '../../../platform/db/from.ts';
-import type { Row } from '../../../platform/db/query.ts';
+import { onlyRow, type Row } from '../../../platform/db/query.ts';
 import type { Sql } from '../../../platform/db/sql.ts';
 import { fromNow, NOW, raw, sql } from '../../../platform/db/sql.ts';
 import { idIn } from '../../../platform/operations/input.ts';
@@ -51,6 +51,12 @@ export async function requireIssue(db: Db, ref: string | number): Promise<Issue>
 /** The projects that have an issue whose ignoring is over. */
 export const projectsDoneIgnoring = (db: Db): Promise<number[]> =>
   from(db, 'issues').distinct().where('ignored_until', '<=', NOW).pluck('project_id');
+
+/** Since when the project's quietest unresolved issue has been quiet, or now if it has none. */
+export async function quietSince(db: Db, project_id: number): Promise<Date> {
+  const query = from(db, 'issues').where({ project_id, status: 'unresolved' });
+  return (await onlyRow(query.select({ time: sql<Date>`least(min(greatest(last_seen, active_at)), now())` }))).time;
+}
 
 /** Issues whose ignoring is over or, with `quietMs`, that are unresolved and were quiet for that long. */
 export function issuesDue(db: Db, project_id: number, quietMs: number | undefined, limit: number): Promise<Issue[]> {

@@ -3,7 +3,13 @@ import { raw, sql } from '../../../platform/db/sql.ts';
 import { addToHourlyCounts, addToIssueReleases, addToTagCounts } from './counters.ts';
 
 /** The tables whose rows only need to point at the other issue. */
-const MOVED_TABLES = ['internal.event_rows', 'issue_hashes', 'issue_activity', 'internal.issue_redirects'];
+const MOVED_TABLES = [
+  'internal.event_rows',
+  'internal.event_blocks',
+  'issue_hashes',
+  'issue_activity',
+  'internal.issue_redirects',
+];
 
 /** Moves the sources' events, counters, hashes and history to the target. Returns how many users the target had not seen. */
 export async function moveRows(tx: Transaction, targetId: number, sourceIds: number[]): Promise<number> {
@@ -19,9 +25,6 @@ export async function moveRows(tx: Transaction, targetId: number, sourceIds: num
     addToHourlyCounts(sql`
       SELECT project_id, ${target}, hour, release, environment, sum(count) FROM hourly_counts WHERE ${ofSources}
       GROUP BY 1, 3, 4, 5`),
-    sql`
-      UPDATE event_mappings m SET issue_id = ${target} FROM internal.event_rows e
-      WHERE e.${ofSources} AND (m.project_id, m.event_id) = (e.project_id, e.event_id)`,
     ...MOVED_TABLES.map((table) => sql`UPDATE ${raw(table)} SET issue_id = ${target} WHERE ${ofSources}`),
     sql`INSERT INTO internal.issue_redirects SELECT id, short_id, ${target} FROM issues WHERE id = ANY(${sourceIds}::bigint[])`,
   ];

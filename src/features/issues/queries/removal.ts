@@ -6,13 +6,14 @@ import { idIn } from '../../../platform/operations/input.ts';
 /** These have no foreign key to remove their rows with an issue, or with its events. */
 const ISSUE_TABLES = [
   'internal.event_rows',
+  'internal.event_blocks',
   'internal.tag_counts',
   'internal.issue_users',
   'issue_releases',
   'hourly_counts',
   'issue_hashes',
 ] as const;
-const EVENT_TABLES = ['internal.attachment_rows', 'internal.reports', 'event_mappings'] as const;
+const EVENT_TABLES = ['internal.attachment_rows', 'internal.reports'] as const;
 
 /** Removes issues with all that belongs to them. The caller holds their project's lock. */
 export async function eraseIssues(tx: Transaction, issueIds: number[]): Promise<void> {

@@ -43,9 +43,5 @@ export async function matchIssues(db: Db, terms: Term[], rank: Rank, limit: numb
   return { ids: rows.map((row) => row.id), total: rows[0]?.total ?? 0 };
 }
 
-/** Naming the projects lets Postgres use the index, which starts with the project. */
-export const issueIdsOfEvent = async (db: Db, event_id: string): Promise<number[]> =>
-  from(db, 'event_mappings')
-    .where({ event_id })
-    .whereAny('project_id', await from(db, 'projects').pluck('id'))
-    .pluck('issue_id');
+export const issueIdsOfEvent = (db: Db, event_id: string): Promise<number[]> =>
+  from(db, 'event_mappings').where({ event_id }).pluck('issue_id');

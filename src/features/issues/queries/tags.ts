@@ -43,21 +43,24 @@ const RECENT_EVENTS = 1000;
 
 /**
  * An issue's commonest tag values, in a time that does not grow with the issue. Exact for a key whose values all
- * have counters; the others' further values come from the latest events only. `issue_tags` is always exact.
+ * have counters; the others' further values come from the blocks of the latest events only. `issue_tags` is always exact.
  */
 export async function summarizeTags(db: Db, { id: issueId }: Issue, topValues: number): Promise<TagSummary[]> {
   const rows = await db.rows<Omit<TagSummary, 'top'> & TagSummary['top'][number]>(sql`
     WITH looked_at AS (
-      SELECT loose_tags, timestamp FROM internal.event_rows WHERE issue_id = ${issueId} AND counted_tags IS NULL
+      SELECT uncounted_tags, timestamps FROM internal.event_blocks WHERE issue_id = ${issueId} AND NOT counted
       UNION ALL
-      SELECT loose_tags, timestamp FROM (
-        SELECT loose_tags, timestamp, counted_tags IS NULL AS is_first FROM internal.event_rows
-        WHERE issue_id = ${issueId} ORDER BY kept DESC, timestamp DESC LIMIT ${RECENT_EVENTS}
-      ) recent WHERE NOT is_first
+      SELECT uncounted_tags, timestamps FROM (
+        SELECT DISTINCT block_id, (received_at AT TIME ZONE 'UTC')::date AS day FROM (
+          SELECT * FROM internal.event_rows WHERE issue_id = ${issueId} ORDER BY kept DESC, timestamp DESC LIMIT ${RECENT_EVENTS}) e
+      ) recent, LATERAL (
+        SELECT * FROM internal.event_blocks WHERE (issue_id, id, day) = (${issueId}, block_id, recent.day) AND counted OFFSET 0) b
     ), parts AS (
       SELECT key, value, times_seen, first_seen, last_seen FROM internal.tag_counts WHERE issue_id = ${issueId}
       UNION ALL
-      SELECT key COLLATE "C", value COLLATE "C", 1, timestamp, timestamp FROM looked_at, jsonb_each_text(loose_tags)
+      SELECT key COLLATE "C", v.value COLLATE "C", 1, timestamp, timestamp FROM looked_at, jsonb_each(uncounted_tags) k,
+        LATERAL (SELECT jsonb_array_elements_text(k.value) AS value, unnest(timestamps) AS timestamp) v
+      WHERE v.value IS NOT NULL
     ), ranked AS (
       SELECT key, value, sum(times_seen)::bigint AS times_seen, min(first_seen) AS first_seen, max(last_seen) AS last_seen,
         (sum(sum(times_seen)) OVER (PARTITION BY key))::bigint AS total, count(*) OVER (PARTITION BY key) AS "distinct",
