@@ -39,14 +39,14 @@ CREATE TABLE internal.event_blocks (
   project_id bigint NOT NULL,
   issue_id bigint NOT NULL,
   day date NOT NULL,
-  -- The length of its fills and tags before compression.
+  -- About the length of its fills and tags before compression.
   size integer NOT NULL,
   -- False where none of its tags is in tag_counts.
   counted boolean NOT NULL,
   event_ids uuid[] NOT NULL,
   timestamps timestamptz[] NOT NULL,
-  -- All of an event's tags, as a JSON object.
-  tags text[] NOT NULL,
+  -- All of an event's tags, as a JSON object. Null where the block is not counted, since the next column then has them all.
+  tags text[],
   -- The tags that are not in tag_counts: for each key an array of values by position, with null for none.
   uncounted_tags jsonb NOT NULL,
   -- Null for an event that is not kept.
@@ -55,8 +55,10 @@ CREATE TABLE internal.event_blocks (
 ) PARTITION BY RANGE (day);
 CREATE INDEX ON internal.event_blocks (issue_id) WHERE NOT counted;
 -- A block that is not counted has common tags here too, so those blocks are kept out of the others' way.
-CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WHERE counted;
-CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WHERE NOT counted;
+CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit = 1024)
+  WHERE counted;
+CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit = 1024)
+  WHERE NOT counted;
 
 ALTER TABLE internal.event_blocks ALTER event_ids SET STORAGE MAIN, ALTER timestamps SET STORAGE MAIN;
 DO $$
@@ -110,7 +112,23 @@ BEGIN
   END LOOP;
 END $$;
 
+-- Every event, kept or not, with its tags and those of them that are in tag_counts.
 -- Subqueries, unlike a join, cost nothing where a query does not use their column.
+CREATE VIEW internal.rows_with_tags AS
+SELECT e.*,
+  (SELECT coalesce(b.tags[e.position]::jsonb, (
+     SELECT jsonb_object_agg(key, value -> (e.position - 1)) FROM jsonb_each(b.uncounted_tags)
+     WHERE value ->> (e.position - 1) IS NOT NULL), '{}')
+   FROM internal.event_blocks b
+   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
+  ) AS tags,
+  (SELECT b.tags[e.position]::jsonb - ARRAY(
+     SELECT key FROM jsonb_each(b.uncounted_tags) WHERE value ->> (e.position - 1) IS NOT NULL)
+   FROM internal.event_blocks b
+   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date) AND b.counted
+  ) AS counted_tags
+FROM internal.event_rows e;
+
 CREATE OR REPLACE VIEW events AS
 SELECT e.project_id, e.event_id, e.issue_id, e.timestamp, e.received_at, e.title, e.level, e.platform, e.release,
   e.environment,
@@ -119,25 +137,10 @@ SELECT e.project_id, e.event_id, e.issue_id, e.timestamp, e.received_at, e.title
    WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
      AND (t.project_id, t.id, t.day) = (e.project_id, e.template_id, (e.received_at AT TIME ZONE 'UTC')::date)
   ) AS data,
-  (SELECT b.tags[e.position]::jsonb FROM internal.event_blocks b
-   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
-  ) AS tags,
-  e.id
-FROM internal.event_rows e WHERE e.kept;
+  e.tags, e.id
+FROM internal.rows_with_tags e WHERE e.kept;
 COMMENT ON VIEW events IS 'One row for each stored event.';
 COMMENT ON COLUMN events.received_at IS 'When it arrived. It has an index.';
-
--- Every event, kept or not, with its tags and those of them that are in tag_counts.
-CREATE VIEW internal.rows_with_tags AS
-SELECT e.*,
-  (SELECT b.tags[e.position]::jsonb FROM internal.event_blocks b
-   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
-  ) AS tags,
-  (SELECT b.tags[e.position]::jsonb - ARRAY(SELECT key FROM jsonb_each(b.uncounted_tags) WHERE value ->> (e.position - 1) IS NOT NULL)
-   FROM internal.event_blocks b
-   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date) AND b.counted
-  ) AS counted_tags
-FROM internal.event_rows e;
 
 -- Every tag of every event is in exactly one of these rows.
 CREATE VIEW internal.tag_spans AS

@@ -2,9 +2,10 @@
 import type { Feature } from '../feature.ts';
 import * as operations from './operations.ts';
 
-export { BLOCK_BYTES, type BlockKey, rewriteBlocks } from './queries/blocks.ts';
+export { BLOCK_BYTES } from './queries/blocks.ts';
 export { findEvent, knownEventIds } from './queries/events.ts';
 export { eventsByArrival } from './queries/list.ts';
+export { type BlockKey, rewriteBlocks } from './queries/rewrite.ts';
 export { type EventRow, insertEvents } from './queries/writes.ts';
 export { unpack } from './save/draft.ts';
 export { contextFor } from './save/extensions.ts';

@@ -22,7 +22,7 @@ type Value = ValueOf[keyof ValueOf] | undefined;
 type Field<Row> =
   | { [Type in keyof ValueOf]: [Type, (row: Row) => ValueOf[Type] | undefined] }[keyof ValueOf]
   | {
-      [Type in keyof typeof ELEMENT_OIDS]: [Type, (row: Row) => (ValueOf[Type] | undefined)[]];
+      [Type in keyof typeof ELEMENT_OIDS]: [Type, (row: Row) => (ValueOf[Type] | undefined)[] | undefined];
     }[keyof typeof ELEMENT_OIDS];
 
 /** Column name to its type and the way to read it from a row. An array goes into a column of arrays of that type. */

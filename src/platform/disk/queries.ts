@@ -12,7 +12,7 @@ export async function recentBytesByProject(db: Db): Promise<Map<number, number>>
   const isRecent = sql`received_at > now() - interval '1 day'`;
   const rows = await db.rows<{ project_id: number; bytes: number }>(sql`
     SELECT project_id, sum(bytes)::bigint AS bytes FROM (
-      SELECT project_id, pg_column_size(fills) + pg_column_size(tags) + pg_column_size(uncounted_tags)
+      SELECT project_id, pg_column_size(fills) + coalesce(pg_column_size(tags), 0) + pg_column_size(uncounted_tags)
         + ${BYTES_BESIDE_A_BLOCK} * cardinality(event_ids) AS bytes
       FROM internal.event_blocks WHERE (issue_id, id, day) IN (
         SELECT issue_id, block_id, (received_at AT TIME ZONE 'UTC')::date FROM internal.event_rows

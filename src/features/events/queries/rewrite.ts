@@ -1,0 +1,75 @@
+import type { Transaction } from '../../../platform/db/database.ts';
+import { hexId, sql, uuidArray } from '../../../platform/db/sql.ts';
+import { type BlockEvent, writeBlocks } from './blocks.ts';
+
+export interface BlockKey {
+  issue_id: number;
+  id: number;
+}
+
+interface TakenBlock {
+  uncounted_tags: Record<string, (string | null)[]>;
+  /** The fills, separated by chr(30), which JSON text never holds. An event that is not kept has none. */
+  fills: string;
+  tags: BlockEvent['tags'][] | null;
+  rows: (Pick<BlockEvent, 'id' | 'eventId' | 'issueId' | 'timestamp' | 'receivedAt'> & { position: number })[] | null;
+}
+
+function eventsOf(block: TakenBlock): BlockEvent[] {
+  const fills = block.fills.split('\x1e');
+  const columns = Object.entries(block.uncounted_tags);
+  return (block.rows ?? []).map(({ position, ...row }) => {
+    const uncounted = columns.flatMap(([key, values]) => {
+      const value = values[position - 1];
+      return typeof value === 'string' ? [[key, value] as const] : [];
+    });
+    return {
+      ...row,
+      tags: block.tags?.[position - 1] ?? Object.fromEntries(uncounted),
+      uncountedKeys: block.tags ? uncounted.map(([key]) => key) : undefined,
+      fills: fills[position - 1] || undefined,
+    };
+  });
+}
+
+/** Deletes the blocks, and returns those of their events whose rows still point at them. */
+async function takeBlocks(tx: Transaction, day: number, blocks: BlockKey[]): Promise<BlockEvent[]> {
+  const [issueIds, ids] = [blocks.map((block) => block.issue_id), blocks.map((block) => block.id)];
+  // OFFSET 0 makes Postgres look each row up by its key.
+  const taken = await tx.rows<TakenBlock>(sql`
+    DELETE FROM internal.event_blocks b USING unnest(${issueIds}::bigint[], ${ids}::bigint[]) given (issue_id, id)
+    WHERE (b.issue_id, b.id, b.day) = (given.issue_id, given.id, ${new Date(day).toISOString()}::date)
+    RETURNING uncounted_tags, array_to_string(fills, chr(30), '') AS fills,
+      ('[' || array_to_string(tags, ',') || ']')::json AS tags, (
+        SELECT json_agg(e) FROM unnest(b.event_ids) held (event_id), LATERAL (
+          SELECT id, ${hexId('event_id')} AS "eventId", issue_id AS "issueId", position,
+            (extract(epoch FROM timestamp) * 1000)::bigint AS timestamp,
+            floor(extract(epoch FROM received_at) * 1000) AS "receivedAt"
+          FROM internal.event_rows WHERE (event_id, project_id, block_id) = (held.event_id, b.project_id, b.id) OFFSET 0) e
+      ) AS rows`);
+  return taken.flatMap(eventsOf).sort((a, b) => a.id - b.id);
+}
+
+/**
+ * Writes the events of some blocks of one day into as few new blocks as they fill. An event whose row was deleted is
+ * left out. `prepare` may count the events' tags first. It holds them all in memory. Returns how many it wrote.
+ */
+export async function rewriteBlocks(
+  tx: Transaction,
+  projectId: number,
+  day: number,
+  blocks: BlockKey[],
+  prepare?: (events: BlockEvent[]) => Promise<void>,
+): Promise<number> {
+  const events = await takeBlocks(tx, day, blocks);
+  await prepare?.(events);
+  const places = [...(await writeBlocks(tx, projectId, events))];
+  const eventIds = uuidArray(places.map(([event]) => event.eventId));
+  await tx.run(sql`
+    UPDATE internal.event_rows e SET block_id = given.block_id, position = given.position
+    FROM unnest(${eventIds}::uuid[], ${places.map(([, place]) => place.blockId)}::bigint[],
+      ${places.map(([, place]) => place.position)}::int[]) given (event_id, block_id, position)
+    WHERE (e.event_id, e.project_id) = (given.event_id, ${projectId}) AND e.event_id = ANY(${eventIds}::uuid[])
+      AND (e.block_id, e.position) <> (given.block_id, given.position)`);
+  return events.length;
+}
