@@ -25,15 +25,109 @@ DECLARE
   suffix text := to_char(day, 'YYYYMMDD');
   parent text;
 BEGIN
-  IF to_regclass('internal.event_rows_' || suffix) IS NOT NULL THEN RETURN; END IF;
-  LOCK TABLE ONLY internal.event_rows IN SHARE UPDATE EXCLUSIVE MODE;
-  IF to_regclass('internal.event_rows_' || suffix) IS NOT NULL THEN RETURN; END IF;
-  FOREACH parent IN ARRAY ARRAY['internal.event_rows', 'internal.event_templates'] LOOP
+  IF to_regclass('internal.event_blocks_' || suffix) IS NOT NULL THEN RETURN; END IF;
+  LOCK TABLE ONLY internal.event_blocks IN SHARE UPDATE EXCLUSIVE MODE;
+  FOREACH parent IN ARRAY ARRAY['internal.event_blocks', 'internal.event_templates'] LOOP
+    CONTINUE WHEN to_regclass(parent || '_' || suffix) IS NOT NULL;
     EXECUTE format('CREATE TABLE %1$s_%2$s (LIKE %1$s INCLUDING STORAGE INCLUDING COMPRESSION)', parent, suffix);
     EXECUTE format('ALTER TABLE %1$s ATTACH PARTITION %1$s_%2$s FOR VALUES FROM (%3$L) TO (%4$L)', parent, suffix,
-      to_char(day, 'YYYY-MM-DD "00:00+00"'), to_char(day + 1, 'YYYY-MM-DD "00:00+00"'));
+      to_char(day, 'YYYY-MM-DD'), to_char(day + 1, 'YYYY-MM-DD'));
   END LOOP;
 END $_$;
+
+CREATE TABLE internal.event_blocks (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    issue_id bigint NOT NULL,
+    day date NOT NULL,
+    size integer NOT NULL,
+    counted boolean NOT NULL,
+    event_ids uuid[] NOT NULL,
+    timestamps timestamp with time zone[] NOT NULL,
+    tags text[],
+    uncounted_tags jsonb NOT NULL,
+    fills text[] NOT NULL
+)
+PARTITION BY RANGE (day);
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
+
+CREATE TABLE internal.tag_counts (
+    issue_id bigint NOT NULL,
+    times_seen bigint NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL,
+    key text NOT NULL COLLATE pg_catalog."C",
+    value text NOT NULL COLLATE pg_catalog."C"
+)
+WITH (fillfactor='70');
+
+CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern boolean, issue bigint, since timestamp with time zone) RETURNS TABLE(project_id bigint, event_id uuid)
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ WITH blocks AS NOT MATERIALIZED (
+          SELECT event_blocks.id,
+             event_blocks.project_id,
+             event_blocks.issue_id,
+             event_blocks.day,
+             event_blocks.size,
+             event_blocks.counted,
+             event_blocks.event_ids,
+             event_blocks.timestamps,
+             event_blocks.tags,
+             event_blocks.uncounted_tags,
+             event_blocks.fills
+            FROM internal.event_blocks
+           WHERE ((event_blocks.day >= ((tagged_events.since AT TIME ZONE 'UTC'::text))::date) AND ((tagged_events.issue IS NULL) OR (event_blocks.issue_id = tagged_events.issue)))
+         ), counters AS (
+          SELECT tag_counts.issue_id,
+             min(tag_counts.first_seen) AS first_seen,
+             max(tag_counts.last_seen) AS last_seen
+            FROM internal.tag_counts
+           WHERE ((tag_counts.key = tagged_events.tag_key) AND
+                 CASE
+                     WHEN tagged_events.is_pattern THEN (tag_counts.value ~~ tagged_events.tag_value)
+                     ELSE (tag_counts.value = tagged_events.tag_value)
+                 END AND ((tagged_events.issue IS NULL) OR (tag_counts.issue_id = tagged_events.issue)))
+           GROUP BY tag_counts.issue_id
+         )
+  SELECT b.project_id,
+     b.event_ids[v."position"] AS event_ids
+    FROM blocks b,
+     LATERAL jsonb_array_elements_text((b.uncounted_tags -> tagged_events.tag_key)) WITH ORDINALITY v(value, "position")
+   WHERE
+         CASE
+             WHEN tagged_events.is_pattern THEN (v.value ~~ tagged_events.tag_value)
+             ELSE ((v.value = tagged_events.tag_value) AND (b.uncounted_tags @> jsonb_build_object(tagged_events.tag_key, ARRAY[tagged_events.tag_value])) AND (b.counted OR (NOT b.counted)))
+         END
+ UNION
+  SELECT b.project_id,
+     e.event_id
+    FROM (counters c
+      JOIN blocks b USING (issue_id)),
+     LATERAL ( SELECT unnest(b.event_ids) AS event_id,
+             unnest(b.tags) AS tags) e
+   WHERE (b.counted AND (c.first_seen <= ANY (b.timestamps)) AND (c.last_seen >= ANY (b.timestamps)) AND
+         CASE
+             WHEN tagged_events.is_pattern THEN (((e.tags)::json ->> tagged_events.tag_key) ~~ tagged_events.tag_value)
+             WHEN (strpos(e.tags, (to_json(tagged_events.tag_value))::text) > 0) THEN (((e.tags)::json ->> tagged_events.tag_key) = tagged_events.tag_value)
+             ELSE NULL::boolean
+         END);
+END;
+
+CREATE FUNCTION internal.event_ids_with_tag(key text, value text, since timestamp with time zone) RETURNS TABLE(project_id bigint, event_id uuid)
+    LANGUAGE sql STABLE SECURITY DEFINER ROWS 100
+    SET search_path TO ''
+    BEGIN ATOMIC
+ SELECT tagged_events.project_id,
+     tagged_events.event_id
+    FROM internal.tagged_events(event_ids_with_tag.key, event_ids_with_tag.value, false, NULL::bigint, event_ids_with_tag.since) tagged_events(project_id, event_id);
+END;
 
 CREATE FUNCTION internal.implied_category(outcome text, reason text) RETURNS text
     LANGUAGE sql IMMUTABLE
@@ -80,6 +174,121 @@ BEGIN
   INSERT INTO internal.blob_trash VALUES (OLD.blob_key) ON CONFLICT DO NOTHING;
   RETURN NULL;
 END $$;
+
+CREATE TABLE internal.event_rows (
+    project_id bigint NOT NULL,
+    event_id uuid NOT NULL,
+    issue_id bigint NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    id bigint NOT NULL,
+    "timestamp" timestamp with time zone NOT NULL,
+    block_id bigint NOT NULL,
+    "position" integer NOT NULL,
+    kept boolean,
+    template_id uuid,
+    level text NOT NULL,
+    platform text NOT NULL,
+    title text NOT NULL,
+    release text,
+    environment text
+);
+
+CREATE TABLE internal.event_templates (
+    project_id bigint NOT NULL,
+    id uuid NOT NULL,
+    day date NOT NULL,
+    template text NOT NULL
+)
+PARTITION BY RANGE (day);
+ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET COMPRESSION lz4;
+
+CREATE VIEW internal.rows_with_tags AS
+ SELECT e.project_id,
+    e.event_id,
+    e.issue_id,
+    e.received_at,
+    e.id,
+    e."timestamp",
+    e.block_id,
+    e."position",
+    e.kept,
+    e.template_id,
+    e.level,
+    e.platform,
+    e.title,
+    e.release,
+    e.environment,
+    ( SELECT COALESCE((b.tags[e."position"])::jsonb, ( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
+                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
+                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb) AS "coalesce"
+           FROM internal.event_blocks b
+          WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS tags,
+    ( SELECT ((b.tags[e."position"])::jsonb - ARRAY( SELECT jsonb_each.key
+                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
+                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)))
+           FROM internal.event_blocks b
+          WHERE (((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date)) AND b.counted)) AS counted_tags
+   FROM internal.event_rows e;
+
+CREATE VIEW public.events AS
+ SELECT e.project_id,
+    e.event_id,
+    e.issue_id,
+    e."timestamp",
+    e.received_at,
+    e.title,
+    e.level,
+    e.platform,
+    e.release,
+    e.environment,
+    ( SELECT (format(t.template, VARIADIC string_to_array(substr(b.fills[e."position"], 2), chr(31))))::jsonb AS format
+           FROM internal.event_blocks b,
+            internal.event_templates t
+          WHERE (((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date)) AND ((t.project_id = e.project_id) AND (t.id = e.template_id) AND (t.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date)))) AS data,
+    e.tags,
+    e.id
+   FROM internal.rows_with_tags e
+  WHERE e.kept;
+
+COMMENT ON VIEW public.events IS 'One row for each stored event.';
+
+COMMENT ON COLUMN public.events.event_id IS 'The id that the SDK reported.';
+
+COMMENT ON COLUMN public.events."timestamp" IS 'When it happened, by the client.';
+
+COMMENT ON COLUMN public.events.received_at IS 'When it arrived. It has an index.';
+
+COMMENT ON COLUMN public.events.level IS 'debug, info, warning, error or fatal.';
+
+COMMENT ON COLUMN public.events.data IS 'The whole event, normalized and scrubbed. It is put together on reading: narrow by other columns first.';
+
+COMMENT ON COLUMN public.events.tags IS 'Its own and derived tags as one object.';
+
+COMMENT ON COLUMN public.events.id IS 'A serial number in order of saving.';
+
+CREATE FUNCTION public.events_with_tag(key text, value text, since timestamp with time zone DEFAULT '-infinity'::timestamp with time zone) RETURNS SETOF public.events
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ SELECT e.project_id,
+     e.event_id,
+     e.issue_id,
+     e."timestamp",
+     e.received_at,
+     e.title,
+     e.level,
+     e.platform,
+     e.release,
+     e.environment,
+     e.data,
+     e.tags,
+     e.id
+    FROM (internal.event_ids_with_tag(events_with_tag.key, events_with_tag.value, events_with_tag.since) event_ids_with_tag(project_id, event_id)
+      JOIN public.events e USING (project_id, event_id))
+   WHERE (e.received_at >= events_with_tag.since);
+END;
+
+COMMENT ON FUNCTION public.events_with_tag(key text, value text, since timestamp with time zone) IS 'The rows of events that have a tag and were received since a time, found by an index.';
 
 CREATE TABLE internal.alert_deliveries (
     id bigint NOT NULL,
@@ -292,7 +501,14 @@ CREATE TABLE internal.disk_refusals (
     least_room bigint NOT NULL
 );
 
-CREATE TABLE internal.event_rows (
+CREATE SEQUENCE internal.event_ids
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+CREATE TABLE internal.old_event_rows (
     id bigint NOT NULL,
     project_id bigint NOT NULL,
     issue_id bigint NOT NULL,
@@ -311,14 +527,14 @@ CREATE TABLE internal.event_rows (
     fills text
 )
 PARTITION BY RANGE (received_at);
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN counted_tags SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN counted_tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN loose_tags SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN loose_tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN fills SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_rows ALTER COLUMN fills SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN counted_tags SET STORAGE MAIN;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN counted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN loose_tags SET STORAGE MAIN;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN loose_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN fills SET STORAGE MAIN;
+ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN fills SET COMPRESSION lz4;
 
-ALTER TABLE internal.event_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+ALTER TABLE internal.old_event_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME internal.event_rows_id_seq
     START WITH 1
     INCREMENT BY 1
@@ -326,16 +542,6 @@ ALTER TABLE internal.event_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY
     NO MAXVALUE
     CACHE 1
 );
-
-CREATE TABLE internal.event_templates (
-    project_id bigint NOT NULL,
-    id uuid NOT NULL,
-    day date NOT NULL,
-    template text NOT NULL
-)
-PARTITION BY RANGE (day);
-ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_templates ALTER COLUMN template SET COMPRESSION lz4;
 
 CREATE TABLE internal.failed_events (
     id bigint NOT NULL,
@@ -531,20 +737,115 @@ CREATE TABLE internal.sessions (
     expires_at timestamp with time zone NOT NULL
 );
 
-CREATE TABLE internal.tag_counts (
-    issue_id bigint NOT NULL,
-    times_seen bigint NOT NULL,
-    first_seen timestamp with time zone NOT NULL,
-    last_seen timestamp with time zone NOT NULL,
-    key text NOT NULL COLLATE pg_catalog."C",
-    value text NOT NULL COLLATE pg_catalog."C"
-)
-WITH (fillfactor='70');
-
 CREATE TABLE internal.tag_keys (
     project_id bigint NOT NULL,
     key text NOT NULL COLLATE pg_catalog."C"
 );
+
+CREATE TABLE public.issues (
+    id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    number bigint NOT NULL,
+    short_id text NOT NULL COLLATE pg_catalog."C",
+    title text NOT NULL,
+    culprit text NOT NULL,
+    level text NOT NULL,
+    platform text NOT NULL,
+    logger text,
+    status text NOT NULL,
+    times_seen bigint NOT NULL,
+    users_seen bigint NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    last_seen timestamp with time zone NOT NULL,
+    score bigint GENERATED ALWAYS AS (((log((GREATEST(times_seen, (1)::bigint))::double precision) * (600)::double precision) + date_part('epoch'::text, (last_seen AT TIME ZONE 'UTC'::text)))) STORED NOT NULL,
+    first_release text,
+    first_release_at timestamp with time zone,
+    last_release text,
+    last_release_at timestamp with time zone,
+    active_at timestamp with time zone NOT NULL,
+    regressed_at timestamp with time zone,
+    resolved_at timestamp with time zone,
+    resolution text,
+    resolution_release text,
+    ignored_until timestamp with time zone,
+    ignored_until_count bigint,
+    spare_event_id uuid,
+    CONSTRAINT issues_resolution_check CHECK ((resolution = ANY (ARRAY['now'::text, 'release'::text, 'next_release'::text]))),
+    CONSTRAINT issues_status_check CHECK ((status = ANY (ARRAY['unresolved'::text, 'resolved'::text, 'ignored'::text])))
+)
+WITH (fillfactor='80');
+
+COMMENT ON TABLE public.issues IS 'One row for each bug: the events that share a hash.';
+
+COMMENT ON COLUMN public.issues.number IS 'The project''s counter behind short_id.';
+
+COMMENT ON COLUMN public.issues.short_id IS 'The id that people quote, such as WEB-1A.';
+
+COMMENT ON COLUMN public.issues.title IS 'The title of the latest event.';
+
+COMMENT ON COLUMN public.issues.culprit IS 'Where the latest event happened.';
+
+COMMENT ON COLUMN public.issues.level IS 'The level of the latest event: debug, info, warning, error or fatal.';
+
+COMMENT ON COLUMN public.issues.status IS 'unresolved, resolved or ignored.';
+
+COMMENT ON COLUMN public.issues.times_seen IS 'Events over the issue''s life, including those sampled out or cleaned up.';
+
+COMMENT ON COLUMN public.issues.users_seen IS 'Distinct values of the sentry:user tag over the issue''s life.';
+
+COMMENT ON COLUMN public.issues.first_seen IS 'The earliest event timestamp.';
+
+COMMENT ON COLUMN public.issues.last_seen IS 'The latest event timestamp.';
+
+COMMENT ON COLUMN public.issues.score IS 'log10(times_seen) * 600 + last_seen in epoch seconds.';
+
+COMMENT ON COLUMN public.issues.first_release IS 'The release of the earliest event that named one.';
+
+COMMENT ON COLUMN public.issues.first_release_at IS 'The timestamp of that event.';
+
+COMMENT ON COLUMN public.issues.last_release IS 'The release of the latest event that named one.';
+
+COMMENT ON COLUMN public.issues.last_release_at IS 'The timestamp of that event.';
+
+COMMENT ON COLUMN public.issues.active_at IS 'When the issue last became unresolved.';
+
+COMMENT ON COLUMN public.issues.regressed_at IS 'When an event reopened it. The next change of status clears this.';
+
+COMMENT ON COLUMN public.issues.resolved_at IS 'When it was resolved, while it is.';
+
+COMMENT ON COLUMN public.issues.resolution IS 'now, release or next_release, while it is resolved.';
+
+COMMENT ON COLUMN public.issues.resolution_release IS 'The release with the fix; for next_release, the last one without it.';
+
+COMMENT ON COLUMN public.issues.ignored_until IS 'When ignoring ends.';
+
+COMMENT ON COLUMN public.issues.ignored_until_count IS 'The times_seen at which ignoring ends.';
+
+COMMENT ON COLUMN public.issues.spare_event_id IS 'Under an event cap, the event that is kept only because it is the latest.';
+
+CREATE VIEW internal.tag_spans AS
+ SELECT i.project_id,
+    c.issue_id,
+    c.key,
+    c.value,
+    c.times_seen,
+    c.first_seen,
+    c.last_seen
+   FROM (internal.tag_counts c
+     LEFT JOIN public.issues i ON ((i.id = c.issue_id)))
+UNION ALL
+ SELECT b.project_id,
+    b.issue_id,
+    (k.key COLLATE "C") AS key,
+    (v.value COLLATE "C") AS value,
+    (1)::bigint AS times_seen,
+    v."timestamp" AS first_seen,
+    v."timestamp" AS last_seen
+   FROM internal.event_blocks b,
+    LATERAL jsonb_each(b.uncounted_tags) k(key, value),
+    LATERAL ( SELECT jsonb_array_elements_text(k.value) AS value,
+            unnest(b.timestamps) AS "timestamp") v
+  WHERE (v.value IS NOT NULL);
 
 CREATE TABLE internal.thinned_issues (
     issue_id bigint NOT NULL,
@@ -571,17 +872,6 @@ ALTER TABLE internal.users ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 
-CREATE TABLE public.event_mappings (
-    project_id bigint NOT NULL,
-    event_id uuid NOT NULL,
-    issue_id bigint NOT NULL,
-    received_at timestamp with time zone NOT NULL
-);
-
-COMMENT ON TABLE public.event_mappings IS 'Every event id that was counted, sampled out or not, and its issue.';
-
-COMMENT ON COLUMN public.event_mappings.received_at IS 'When the event arrived.';
-
 CREATE VIEW public.attachments AS
  SELECT a.id,
     a.project_id,
@@ -593,7 +883,7 @@ CREATE VIEW public.attachments AS
     a.size,
     a.sha1
    FROM (internal.attachment_rows a
-     LEFT JOIN public.event_mappings m USING (project_id, event_id));
+     LEFT JOIN internal.event_rows m USING (project_id, event_id));
 
 COMMENT ON VIEW public.attachments IS 'Files sent with events, without their content.';
 
@@ -662,40 +952,16 @@ ALTER TABLE public.environments ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY
     CACHE 1
 );
 
-CREATE VIEW public.events AS
- SELECT e.project_id,
-    e.event_id,
-    e.issue_id,
-    e."timestamp",
-    e.received_at,
-    e.title,
-    e.level,
-    e.platform,
-    e.release,
-    e.environment,
-    ( SELECT (format(t.template, VARIADIC string_to_array(substr(e.fills, 2), chr(31))))::jsonb AS format
-           FROM internal.event_templates t
-          WHERE (((t.project_id = e.project_id) AND (t.id = e.template_id)) AND (t.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS data,
-    (COALESCE(e.counted_tags, '{}'::jsonb) || e.loose_tags) AS tags,
-    e.id
-   FROM internal.event_rows e
-  WHERE e.kept;
+CREATE VIEW public.event_mappings AS
+ SELECT event_rows.project_id,
+    event_rows.event_id,
+    event_rows.issue_id,
+    event_rows.received_at
+   FROM internal.event_rows;
 
-COMMENT ON VIEW public.events IS 'One row for each stored event. Partitioned by day of received_at.';
+COMMENT ON VIEW public.event_mappings IS 'Every event id that was counted, sampled out or not, and its issue.';
 
-COMMENT ON COLUMN public.events.event_id IS 'The id that the SDK reported.';
-
-COMMENT ON COLUMN public.events."timestamp" IS 'When it happened, by the client.';
-
-COMMENT ON COLUMN public.events.received_at IS 'When it arrived. A condition on this skips whole days.';
-
-COMMENT ON COLUMN public.events.level IS 'debug, info, warning, error or fatal.';
-
-COMMENT ON COLUMN public.events.data IS 'The whole event, normalized and scrubbed. It is put together on reading: narrow by other columns first.';
-
-COMMENT ON COLUMN public.events.tags IS 'Its own and derived tags as one object.';
-
-COMMENT ON COLUMN public.events.id IS 'A serial number in order of saving.';
+COMMENT ON COLUMN public.event_mappings.received_at IS 'When the event arrived.';
 
 CREATE VIEW public.event_tags AS
  SELECT e.project_id,
@@ -783,114 +1049,18 @@ COMMENT ON COLUMN public.issue_releases.release IS 'Empty where the events named
 COMMENT ON COLUMN public.issue_releases.environment IS 'Empty where the events named none.';
 
 CREATE VIEW public.issue_tags AS
- SELECT parts.issue_id,
-    (parts.key COLLATE "default") AS key,
-    (parts.value COLLATE "default") AS value,
-    (sum(parts.times_seen))::bigint AS times_seen,
-    min(parts.first_seen) AS first_seen,
-    max(parts.last_seen) AS last_seen
-   FROM ( SELECT tag_counts.issue_id,
-            tag_counts.key,
-            tag_counts.value,
-            tag_counts.times_seen,
-            tag_counts.first_seen,
-            tag_counts.last_seen
-           FROM internal.tag_counts
-        UNION ALL
-         SELECT e.issue_id,
-            (t.key COLLATE "C") AS key,
-            (t.value COLLATE "C") AS value,
-            (1)::bigint AS int8,
-            e."timestamp",
-            e."timestamp"
-           FROM internal.event_rows e,
-            LATERAL jsonb_each_text(e.loose_tags) t(key, value)) parts
-  GROUP BY parts.issue_id, (parts.key COLLATE "default"), (parts.value COLLATE "default");
+ SELECT tag_spans.issue_id,
+    (tag_spans.key COLLATE "default") AS key,
+    (tag_spans.value COLLATE "default") AS value,
+    (sum(tag_spans.times_seen))::bigint AS times_seen,
+    min(tag_spans.first_seen) AS first_seen,
+    max(tag_spans.last_seen) AS last_seen
+   FROM internal.tag_spans
+  GROUP BY tag_spans.issue_id, (tag_spans.key COLLATE "default"), (tag_spans.value COLLATE "default");
 
 COMMENT ON VIEW public.issue_tags IS 'How often an issue had each tag value, sampled or not.';
 
 COMMENT ON COLUMN public.issue_tags.times_seen IS 'Events with this value.';
-
-CREATE TABLE public.issues (
-    id bigint NOT NULL,
-    project_id bigint NOT NULL,
-    number bigint NOT NULL,
-    short_id text NOT NULL COLLATE pg_catalog."C",
-    title text NOT NULL,
-    culprit text NOT NULL,
-    level text NOT NULL,
-    platform text NOT NULL,
-    logger text,
-    status text NOT NULL,
-    times_seen bigint NOT NULL,
-    users_seen bigint NOT NULL,
-    first_seen timestamp with time zone NOT NULL,
-    last_seen timestamp with time zone NOT NULL,
-    score bigint GENERATED ALWAYS AS (((log((GREATEST(times_seen, (1)::bigint))::double precision) * (600)::double precision) + date_part('epoch'::text, (last_seen AT TIME ZONE 'UTC'::text)))) STORED NOT NULL,
-    first_release text,
-    first_release_at timestamp with time zone,
-    last_release text,
-    last_release_at timestamp with time zone,
-    active_at timestamp with time zone NOT NULL,
-    regressed_at timestamp with time zone,
-    resolved_at timestamp with time zone,
-    resolution text,
-    resolution_release text,
-    ignored_until timestamp with time zone,
-    ignored_until_count bigint,
-    spare_event_id uuid,
-    CONSTRAINT issues_resolution_check CHECK ((resolution = ANY (ARRAY['now'::text, 'release'::text, 'next_release'::text]))),
-    CONSTRAINT issues_status_check CHECK ((status = ANY (ARRAY['unresolved'::text, 'resolved'::text, 'ignored'::text])))
-)
-WITH (fillfactor='80');
-
-COMMENT ON TABLE public.issues IS 'One row for each bug: the events that share a hash.';
-
-COMMENT ON COLUMN public.issues.number IS 'The project''s counter behind short_id.';
-
-COMMENT ON COLUMN public.issues.short_id IS 'The id that people quote, such as WEB-1A.';
-
-COMMENT ON COLUMN public.issues.title IS 'The title of the latest event.';
-
-COMMENT ON COLUMN public.issues.culprit IS 'Where the latest event happened.';
-
-COMMENT ON COLUMN public.issues.level IS 'The level of the latest event: debug, info, warning, error or fatal.';
-
-COMMENT ON COLUMN public.issues.status IS 'unresolved, resolved or ignored.';
-
-COMMENT ON COLUMN public.issues.times_seen IS 'Events over the issue''s life, including those sampled out or cleaned up.';
-
-COMMENT ON COLUMN public.issues.users_seen IS 'Distinct values of the sentry:user tag over the issue''s life.';
-
-COMMENT ON COLUMN public.issues.first_seen IS 'The earliest event timestamp.';
-
-COMMENT ON COLUMN public.issues.last_seen IS 'The latest event timestamp.';
-
-COMMENT ON COLUMN public.issues.score IS 'log10(times_seen) * 600 + last_seen in epoch seconds.';
-
-COMMENT ON COLUMN public.issues.first_release IS 'The release of the earliest event that named one.';
-
-COMMENT ON COLUMN public.issues.first_release_at IS 'The timestamp of that event.';
-
-COMMENT ON COLUMN public.issues.last_release IS 'The release of the latest event that named one.';
-
-COMMENT ON COLUMN public.issues.last_release_at IS 'The timestamp of that event.';
-
-COMMENT ON COLUMN public.issues.active_at IS 'When the issue last became unresolved.';
-
-COMMENT ON COLUMN public.issues.regressed_at IS 'When an event reopened it. The next change of status clears this.';
-
-COMMENT ON COLUMN public.issues.resolved_at IS 'When it was resolved, while it is.';
-
-COMMENT ON COLUMN public.issues.resolution IS 'now, release or next_release, while it is resolved.';
-
-COMMENT ON COLUMN public.issues.resolution_release IS 'The release with the fix; for next_release, the last one without it.';
-
-COMMENT ON COLUMN public.issues.ignored_until IS 'When ignoring ends.';
-
-COMMENT ON COLUMN public.issues.ignored_until_count IS 'The times_seen at which ignoring ends.';
-
-COMMENT ON COLUMN public.issues.spare_event_id IS 'Under an event cap, the event that is kept only because it is the latest.';
 
 ALTER TABLE public.issues ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
     SEQUENCE NAME public.issues_id_seq
@@ -1034,7 +1204,7 @@ CREATE VIEW public.sentry_eventmapping AS
     m.issue_id AS group_id,
     replace((m.event_id)::text, '-'::text, ''::text) AS event_id,
     m.received_at AS date_added
-   FROM (public.event_mappings m
+   FROM (internal.event_rows m
      LEFT JOIN public.projects p ON ((p.id = m.project_id)));
 
 COMMENT ON VIEW public.sentry_eventmapping IS 'Sentry 8''s name for event_mappings.';
@@ -1052,30 +1222,16 @@ CREATE VIEW public.sentry_eventtag AS
 
 COMMENT ON VIEW public.sentry_eventtag IS 'Sentry 8''s name for event_tags. event_id is sentry_message.id.';
 
-CREATE VIEW public.sentry_messagefiltervalue AS
- SELECT hashtextextended(((t.key || '='::text) || t.value), t.issue_id) AS id,
-    i.project_id,
-    t.issue_id AS group_id,
-    t.key,
-    t.value,
-    t.times_seen,
-    t.first_seen,
-    t.last_seen
-   FROM (public.issue_tags t
-     JOIN public.issues i ON ((i.id = t.issue_id)));
-
-COMMENT ON VIEW public.sentry_messagefiltervalue IS 'Sentry 8''s name for issue_tags.';
-
 CREATE VIEW public.sentry_filtervalue AS
- SELECT hashtextextended(((sentry_messagefiltervalue.key || '='::text) || sentry_messagefiltervalue.value), sentry_messagefiltervalue.project_id) AS id,
-    sentry_messagefiltervalue.project_id,
-    sentry_messagefiltervalue.key,
-    sentry_messagefiltervalue.value,
-    (sum(sentry_messagefiltervalue.times_seen))::bigint AS times_seen,
-    min(sentry_messagefiltervalue.first_seen) AS first_seen,
-    max(sentry_messagefiltervalue.last_seen) AS last_seen
-   FROM public.sentry_messagefiltervalue
-  GROUP BY sentry_messagefiltervalue.project_id, sentry_messagefiltervalue.key, sentry_messagefiltervalue.value;
+ SELECT hashtextextended(((t.key || '='::text) || t.value), t.project_id) AS id,
+    t.project_id,
+    (t.key COLLATE "default") AS key,
+    (t.value COLLATE "default") AS value,
+    (sum(t.times_seen))::bigint AS times_seen,
+    min(t.first_seen) AS first_seen,
+    max(t.last_seen) AS last_seen
+   FROM internal.tag_spans t
+  GROUP BY t.project_id, t.key, t.value;
 
 COMMENT ON VIEW public.sentry_filtervalue IS 'Tag values by project, as in Sentry 8. Summed on reading.';
 
@@ -1142,6 +1298,20 @@ CREATE VIEW public.sentry_message AS
 
 COMMENT ON VIEW public.sentry_message IS 'Sentry 8''s name for events.';
 
+CREATE VIEW public.sentry_messagefiltervalue AS
+ SELECT hashtextextended(((t.key || '='::text) || t.value), t.issue_id) AS id,
+    t.project_id,
+    t.issue_id AS group_id,
+    (t.key COLLATE "default") AS key,
+    (t.value COLLATE "default") AS value,
+    (sum(t.times_seen))::bigint AS times_seen,
+    min(t.first_seen) AS first_seen,
+    max(t.last_seen) AS last_seen
+   FROM internal.tag_spans t
+  GROUP BY t.project_id, t.issue_id, t.key, t.value;
+
+COMMENT ON VIEW public.sentry_messagefiltervalue IS 'Sentry 8''s name for issue_tags.';
+
 CREATE VIEW public.sentry_project AS
  SELECT p.id,
     (1)::bigint AS organization_id,
@@ -1183,7 +1353,7 @@ CREATE VIEW public.user_reports AS
     r.email,
     r.comments
    FROM (internal.reports r
-     LEFT JOIN public.event_mappings m USING (project_id, event_id));
+     LEFT JOIN internal.event_rows m USING (project_id, event_id));
 
 COMMENT ON VIEW public.user_reports IS 'What people wrote about an error.';
 
@@ -1264,6 +1434,12 @@ ALTER TABLE ONLY internal.discarded_issues
 
 ALTER TABLE ONLY internal.disk_refusals
     ADD CONSTRAINT disk_refusals_pkey PRIMARY KEY (project_id);
+
+ALTER TABLE ONLY internal.event_blocks
+    ADD CONSTRAINT event_blocks_pkey PRIMARY KEY (issue_id, id, day);
+
+ALTER TABLE ONLY internal.event_rows
+    ADD CONSTRAINT event_rows_pkey PRIMARY KEY (event_id, project_id);
 
 ALTER TABLE ONLY internal.event_templates
     ADD CONSTRAINT event_templates_pkey PRIMARY KEY (project_id, id, day);
@@ -1352,9 +1528,6 @@ ALTER TABLE ONLY public.environments
 ALTER TABLE ONLY public.environments
     ADD CONSTRAINT environments_project_id_name_key UNIQUE (project_id, name);
 
-ALTER TABLE ONLY public.event_mappings
-    ADD CONSTRAINT event_mappings_pkey PRIMARY KEY (project_id, event_id);
-
 ALTER TABLE ONLY public.hourly_counts
     ADD CONSTRAINT hourly_counts_pkey PRIMARY KEY (issue_id, hour, release, environment);
 
@@ -1407,19 +1580,31 @@ CREATE INDEX bundle_files_release_url_idx ON internal.bundle_files USING btree (
 
 CREATE INDEX bundle_packs_bundle_id_idx ON internal.bundle_packs USING btree (bundle_id);
 
-CREATE INDEX event_rows_event_id_idx ON ONLY internal.event_rows USING btree (event_id);
+CREATE INDEX event_blocks_issue_id_idx ON ONLY internal.event_blocks USING btree (issue_id) WHERE (NOT counted);
 
-CREATE INDEX event_rows_id_idx ON ONLY internal.event_rows USING brin (id);
+CREATE INDEX event_blocks_uncounted_tags_idx ON ONLY internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE counted;
 
-CREATE INDEX event_rows_issue_id_idx ON ONLY internal.event_rows USING btree (issue_id) WHERE (counted_tags IS NULL);
+CREATE INDEX event_blocks_uncounted_tags_idx1 ON ONLY internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE (NOT counted);
 
-CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.event_rows USING btree (issue_id, kept, "timestamp");
+CREATE INDEX event_rows_by_id ON internal.event_rows USING brin (id) WITH (autosummarize='on');
 
-CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
+CREATE INDEX event_rows_by_issue ON internal.event_rows USING btree (issue_id, kept, "timestamp");
 
-CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
+CREATE INDEX event_rows_by_receipt ON internal.event_rows USING btree (received_at);
 
-CREATE INDEX event_rows_received_at_idx ON ONLY internal.event_rows USING btree (received_at);
+CREATE INDEX event_rows_event_id_idx ON ONLY internal.old_event_rows USING btree (event_id);
+
+CREATE INDEX event_rows_id_idx ON ONLY internal.old_event_rows USING brin (id);
+
+CREATE INDEX event_rows_issue_id_idx ON ONLY internal.old_event_rows USING btree (issue_id) WHERE (counted_tags IS NULL);
+
+CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.old_event_rows USING btree (issue_id, kept, "timestamp");
+
+CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.old_event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
+
+CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.old_event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
+
+CREATE INDEX event_rows_received_at_idx ON ONLY internal.old_event_rows USING btree (received_at);
 
 CREATE INDEX github_links_name_idx ON internal.github_links USING btree (name);
 
@@ -1442,6 +1627,8 @@ CREATE INDEX issue_activity_issue_id_idx ON public.issue_activity USING btree (i
 CREATE INDEX issue_hashes_issue_id_idx ON public.issue_hashes USING btree (issue_id);
 
 CREATE INDEX issues_ignored_until_idx ON public.issues USING btree (ignored_until) WHERE (ignored_until IS NOT NULL);
+
+CREATE INDEX issues_project_id_idx ON public.issues USING btree (project_id);
 
 CREATE TRIGGER add_github_task AFTER INSERT OR UPDATE OF state ON internal.github_deliveries FOR EACH ROW WHEN ((new.state = 'queued'::text)) EXECUTE FUNCTION internal.add_github_task();
 

@@ -89,7 +89,7 @@ test('the page of a huge event stays small, also if it was stored untrimmed', as
   const event = errorEvent('Huge', { threads, extra: { order: 'A-17', many: 'MANY' } });
   const { issue_id } = await errata.store(event);
   const many = JSON.stringify(Array(1_000_000).fill(1));
-  const widen = `UPDATE internal.event_rows SET fills = replace(fills, '"MANY"', $2) WHERE event_id = $1`;
+  const widen = `UPDATE internal.event_blocks SET fills[1] = replace(fills[1], '"MANY"', $2) WHERE event_ids[1] = $1`;
   await errata.query(widen, [event.event_id, many]);
   expect((await dataOf(event)).extra.many).toHaveLength(1_000_000);
 

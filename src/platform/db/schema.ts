@@ -48,19 +48,19 @@ export interface Tables {
     value: string | null;
   };
   events: {
-    project_id: number;
-    event_id: string;
-    issue_id: number;
-    timestamp: Date;
-    received_at: Date;
-    title: string;
-    level: string;
-    platform: string;
+    project_id: number | null;
+    event_id: string | null;
+    issue_id: number | null;
+    timestamp: Date | null;
+    received_at: Date | null;
+    title: string | null;
+    level: string | null;
+    platform: string | null;
     release: string | null;
     environment: string | null;
     data: unknown;
     tags: unknown;
-    id: number;
+    id: number | null;
   };
   hourly_counts: {
     project_id: number;
@@ -333,7 +333,7 @@ export interface Tables {
     counted: boolean;
     event_ids: string[];
     timestamps: Date[];
-    tags: string[];
+    tags: string[] | null;
     uncounted_tags: unknown;
     fills: string[];
   };

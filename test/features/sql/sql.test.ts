@@ -41,8 +41,11 @@ test('the read-only role reads events, and neither writes nor sees keys', async 
   const asRole = (text) =>
     errata.db.session(async ({ client }) => (await client.query(`SET ROLE ${role}; ${text}`))[1].rows);
   expect(await asRole("SELECT data->>'platform' AS platform FROM events LIMIT 1")).toEqual([{ platform: 'python' }]);
+  expect(await asRole("SELECT release FROM events_with_tag('sentry:user', 'id:42')")).toEqual([{ release: '1.0' }]);
   await expect(asRole('DELETE FROM issues')).rejects.toThrow('permission denied');
   await expect(asRole('SELECT * FROM internal.project_keys')).rejects.toThrow('permission denied');
+  await errata.query(`REVOKE SELECT ON events FROM ${role}`);
+  await expect(asRole("SELECT FROM events_with_tag('level', 'error')")).rejects.toThrow('permission denied');
 });
 
 test("Sentry 8's views give the same answers, and take no writes", async () => {
