@@ -15,10 +15,11 @@ const TYPES = [
 const COLUMNS = `
   SELECT replace(format('%s.%s', nspname, relname), 'public.', '') AS table, attname AS name,
     format_type(atttypid, NULL) AS type,
-    attnotnull OR (relkind = 'v' AND pg_get_viewdef(c.oid) !~ '(LEFT|RIGHT|FULL) JOIN' AND coalesce((
-      SELECT bool_and(source.attnotnull) FROM pg_rewrite r JOIN pg_depend d ON d.objid = r.oid
+    attnotnull AS required,
+    CASE WHEN relkind = 'v' AND pg_get_viewdef(c.oid) !~ '(LEFT|RIGHT|FULL) JOIN' THEN ARRAY(
+      SELECT source.attrelid FROM pg_rewrite r JOIN pg_depend d ON d.objid = r.oid
       JOIN pg_attribute source ON (source.attrelid, source.attnum) = (d.refobjid, d.refobjsubid)
-      WHERE r.ev_class = c.oid AND source.attrelid <> c.oid AND source.attname = a.attname), false)) AS required,
+      WHERE r.ev_class = c.oid AND source.attrelid <> c.oid AND source.attname = a.attname) END AS sources, c.oid,
     (SELECT min(pg_get_constraintdef(oid)) FROM pg_constraint
      WHERE conrelid = c.oid AND contype = 'c' AND conkey = ARRAY[attnum]) AS check
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute a ON attrelid = c.oid
@@ -47,7 +48,12 @@ function ownerOf(table, tables) {
 
 export async function rowTypes(databaseUrl) {
   const tables = new Map();
-  for (const column of await queryOnce(databaseUrl, COLUMNS)) {
+  const all = await queryOnce(databaseUrl, COLUMNS);
+  const isRequired = ({ name, required, sources }) =>
+    required ||
+    (sources?.length > 0 && all.every((each) => each.name !== name || !sources.includes(each.oid) || isRequired(each)));
+  for (const column of all) {
+    column.required = isRequired(column);
     tables.set(column.table, [...(tables.get(column.table) ?? []), column]);
   }
   const rows = [...tables].map(

@@ -41,26 +41,26 @@ export interface Tables {
     received_at: Date;
   };
   event_tags: {
-    project_id: number | null;
-    event_id: string | null;
-    issue_id: number | null;
+    project_id: number;
+    event_id: string;
+    issue_id: number;
     key: string | null;
     value: string | null;
   };
   events: {
-    project_id: number | null;
-    event_id: string | null;
-    issue_id: number | null;
-    timestamp: Date | null;
-    received_at: Date | null;
-    title: string | null;
-    level: string | null;
-    platform: string | null;
+    project_id: number;
+    event_id: string;
+    issue_id: number;
+    timestamp: Date;
+    received_at: Date;
+    title: string;
+    level: string;
+    platform: string;
     release: string | null;
     environment: string | null;
     data: unknown;
     tags: unknown;
-    id: number | null;
+    id: number;
   };
   hourly_counts: {
     project_id: number;

@@ -5,7 +5,7 @@ import { addTagSpans, type CountedKey, loadCountedKeys, type Span, type TagSpan 
 import type { BlockEvent } from '../queries/blocks.ts';
 
 /** Fewer events of an issue would write about as many counters as they have tags. */
-const LEAST_EVENTS = Number(process.env.LEAST ?? 8);
+const LEAST_EVENTS = 8;
 const MOST_KEYS = 100;
 const MOST_VALUES = 32;
 /** A key whose values never repeat, such as a request id, gets no more counters than this. */

@@ -28,6 +28,8 @@ const hasUncounted = (key: string, value: string): Sql =>
     ? sql`EXISTS (SELECT FROM jsonb_array_elements_text(uncounted_tags -> ${key}) value WHERE ${matches(sql`value`, value)})`
     : sql`uncounted_tags @> ${{ [key]: [value] }}`;
 
+const MOST_RARE_BLOCKS = 2000;
+
 function issueHasTag(key: string, value: string, oneByOne: boolean): Sql {
   const counters = subquery('internal.tag_counts')
     .select('issue_id')
@@ -46,7 +48,11 @@ function issueHasTag(key: string, value: string, oneByOne: boolean): Sql {
     .select('uncounted_tags')
     .where(ofIssue)
     .whereSql(sql`NOT counted`);
-  return sql`EXISTS ${fenced(counters.where(ofIssue))} OR EXISTS (SELECT FROM ${fenced(notCounted)} blocks WHERE ${has})
+  const inOwnBlocks = sql`EXISTS (SELECT FROM ${fenced(notCounted)} blocks WHERE ${has})`;
+  // The index soon gives all blocks with a rare value, and an issue's own blocks soon show a common one.
+  const isRare = value.includes('*') ? false : sql`NOT EXISTS ${inBlocks(sql`NOT counted`).offset(MOST_RARE_BLOCKS)}`;
+  return sql`EXISTS ${fenced(counters.where(ofIssue))}
+    OR CASE WHEN ${isRare} THEN issues.id IN ${inBlocks(sql`NOT counted`)} ELSE ${inOwnBlocks} END
     OR issues.id IN ${inBlocks(sql`counted`)}`;
 }
 
