@@ -112,6 +112,15 @@ BEGIN
   END LOOP;
 END $$;
 
+-- Warns whoever reads events while some still wait in the tables of 0.1.0. Being immutable, it runs only at planning.
+CREATE FUNCTION internal.warn_of_upgrade() RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  IF EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname ~ '^event_rows_[0-9]{8}$' AND relnamespace::regnamespace::text = 'internal') THEN
+    RAISE WARNING 'Errata is still upgrading its events, so older ones and their tags are missing from this result';
+  END IF;
+  RETURN true;
+END $$;
+
 -- Every event, kept or not, with its tags and those of them that are in tag_counts.
 -- Subqueries, unlike a join, cost nothing where a query does not use their column.
 CREATE VIEW internal.rows_with_tags AS
@@ -138,7 +147,7 @@ SELECT e.project_id, e.event_id, e.issue_id, e.timestamp, e.received_at, e.title
      AND (t.project_id, t.id, t.day) = (e.project_id, e.template_id, (e.received_at AT TIME ZONE 'UTC')::date)
   ) AS data,
   e.tags, e.id
-FROM internal.rows_with_tags e WHERE e.kept;
+FROM internal.rows_with_tags e WHERE e.kept AND internal.warn_of_upgrade();
 COMMENT ON VIEW events IS 'One row for each stored event.';
 COMMENT ON COLUMN events.received_at IS 'When it arrived. It has an index.';
 
@@ -150,7 +159,7 @@ UNION ALL
 SELECT b.project_id, b.issue_id, k.key COLLATE "C", v.value COLLATE "C", 1::bigint, v.timestamp, v.timestamp
 FROM internal.event_blocks b, jsonb_each(b.uncounted_tags) k,
   LATERAL (SELECT jsonb_array_elements_text(k.value) AS value, unnest(b.timestamps) AS timestamp) v
-WHERE v.value IS NOT NULL;
+WHERE v.value IS NOT NULL AND internal.warn_of_upgrade();
 
 CREATE OR REPLACE VIEW issue_tags AS
 SELECT issue_id, key COLLATE "default" AS key, value COLLATE "default" AS value, sum(times_seen)::bigint AS times_seen,

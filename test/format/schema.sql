@@ -175,6 +175,16 @@ BEGIN
   RETURN NULL;
 END $$;
 
+CREATE FUNCTION internal.warn_of_upgrade() RETURNS boolean
+    LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
+    AS $_$
+BEGIN
+  IF EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname ~ '^event_rows_[0-9]{8}$' AND relnamespace::regnamespace::text = 'internal') THEN
+    RAISE WARNING 'Errata is still upgrading its events, so older ones and their tags are missing from this result';
+  END IF;
+  RETURN true;
+END $_$;
+
 CREATE TABLE internal.event_rows (
     project_id bigint NOT NULL,
     event_id uuid NOT NULL,
@@ -249,7 +259,7 @@ CREATE VIEW public.events AS
     e.tags,
     e.id
    FROM internal.rows_with_tags e
-  WHERE e.kept;
+  WHERE (e.kept AND internal.warn_of_upgrade());
 
 COMMENT ON VIEW public.events IS 'One row for each stored event.';
 
@@ -845,7 +855,7 @@ UNION ALL
     LATERAL jsonb_each(b.uncounted_tags) k(key, value),
     LATERAL ( SELECT jsonb_array_elements_text(k.value) AS value,
             unnest(b.timestamps) AS "timestamp") v
-  WHERE (v.value IS NOT NULL);
+  WHERE ((v.value IS NOT NULL) AND internal.warn_of_upgrade());
 
 CREATE TABLE internal.thinned_issues (
     issue_id bigint NOT NULL,
