@@ -6,14 +6,14 @@ import { loadFeatures } from './features.ts';
 
 /** Starts the timed work of the platform and of every feature. Returns the way to stop it. */
 export async function startChores(services: Services, isWorker: boolean): Promise<() => Promise<void>> {
-  const { db, blobs } = services;
+  const { db, blobs, spool } = services;
   const features = await loadFeatures();
   const running = features.flatMap((feature) => feature.localChores?.(services) ?? []);
   if (isWorker) {
     running.push(
       whileLeading(db, () => [
         startChore('delete unused blobs', SECOND, (stopping) => blobs.emptyTrash(stopping)),
-        startChore('forget old batches', HOUR, () => forgetOldBatches(db)),
+        startChore('forget old batches', HOUR, async () => forgetOldBatches(db, await spool.oldest())),
         ...features.flatMap((feature) => feature.chores?.(services) ?? []),
       ]),
     );

@@ -90,7 +90,7 @@ async function serve(opened: Services, listener: Listener | undefined, options: 
     });
     stops.push(await startChores(services, role !== 'web'));
     if (services.disk) stops.push(watchDisk(services.disk).stop);
-    const producer = new Producer(services);
+    const producer = new Producer(services, { hasBothRoles: role === 'all' });
     stops.push(() => producer.close());
     const ingest = role === 'worker' ? undefined : await openIngest(services, producer);
     if (ingest) {

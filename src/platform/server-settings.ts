@@ -59,9 +59,18 @@ export async function recordServerSettings({ config, db, blobs, queues }: Servic
   if (!config.databaseUrl) await rm(noteFile(config.dataDir), { force: true });
 }
 
+/** Refuses a data directory whose spool holds events of its private cluster, because they would be saved elsewhere. */
 export async function noteExternalDatabase(config: Config): Promise<void> {
-  const place = placeOf(config);
-  if ((await readNote(config.dataDir)) === place) return;
+  const { dataDir } = config;
+  const [place, noted] = [placeOf(config), await readNote(dataDir)];
+  if (noted === place) return;
+  const wasPrivate = !noted && existsSync(clusterDirectory(dataDir));
+  if (wasPrivate && (await new Spool(dataDir).waiting()).some(({ inSegment }) => inSegment)) {
+    throw new UserError(
+      `DATABASE_URL is set, but the spool of ${dataDir} holds events of its private Postgres. ` +
+        'Start without DATABASE_URL until they are saved, or choose another ERRATA_DATA_DIR',
+    );
+  }
   await writeFileDurably(noteFile(config.dataDir), Buffer.from(`${place}\n`));
 }
 

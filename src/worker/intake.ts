@@ -1,3 +1,4 @@
+import { open, rm } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CircuitBreaker, CircuitOpenError } from '../platform/base/circuit-breaker.ts';
 import { Coalescer } from '../platform/base/coalescer.ts';
@@ -6,24 +7,32 @@ import { messageOf } from '../platform/base/errors.ts';
 import { createMutex } from '../platform/base/mutex.ts';
 import { trashBlob } from '../platform/blobs/queries.ts';
 import { isLockTimeout, isOverLimit, isTransient } from '../platform/db/database.ts';
+import { unlessMissing } from '../platform/files.ts';
 import { warnSparingly } from '../platform/log.ts';
 import {
   type Batch,
   type BatchData,
   type BatchLabel,
+  batchId,
+  decodeItems,
   type Items,
   inlineBytes,
+  type Range,
   readItems,
   readLabel,
 } from '../platform/queue/batch.ts';
 import { RetryLaterError } from '../platform/queue/consumer.ts';
 import { FETCH_PAUSE_MS } from '../platform/queue/fetcher.ts';
 import { wasSaved } from '../platform/queue/saved-batches.ts';
+import { readRanges, SEGMENT_MS } from '../platform/queue/segment.ts';
+import { Spool } from '../platform/queue/spool.ts';
 import type { Storage } from '../platform/services.ts';
 
 /** Counters cost the same for one event of an issue as for a hundred, so a busy worker gathers before it saves. */
 const GATHER_MS = 400;
 const QUIET_MS = FETCH_PAUSE_MS + 20;
+/** A batch from a segment has done its own gathering. Only one with this many events is likely to have a successor. */
+const BUSY_EVENTS = 10;
 const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 /** Small events take nearly as long to save as large ones, and a project's turn has to stay short. */
 const FULL_GROUP_EVENTS = 3000;
@@ -31,13 +40,16 @@ const RETRY_MS = 500;
 /** While a long merge or cleanup holds a project's lock, its jobs go back, so that other projects' can be taken. */
 const LOCKED_PAUSE_MS = 2000;
 
-/** A batch from the queue. It stays compressed until it is read. */
+/** A batch from the queue. It stays compressed, or on the disk, until it is read. */
 export interface QueuedBatch {
   uuid: string;
   size: number;
   events?: number;
   read(): Items;
 }
+
+/** `quietMs` is how long it waits for the next batch of its project. */
+type WaitingBatch = QueuedBatch & { quietMs: number };
 
 type Digest = (projectId: number, batches: QueuedBatch[]) => Promise<void>;
 
@@ -61,7 +73,7 @@ async function retryDuringOutage<T>(work: () => Promise<T>): Promise<T> {
 
 /** Takes jobs from the queue one by one and has each project's jobs saved together. */
 export class Intake {
-  readonly #coalescers = new Map<number, Coalescer<QueuedBatch>>();
+  readonly #coalescers = new Map<number, Coalescer<WaitingBatch>>();
   readonly #breakers = new Map<number, CircuitBreaker>();
   /** This bounds memory, because batches from the blob store are large, and a failed group has many. */
   readonly #oneAtATime = createMutex();
@@ -76,10 +88,33 @@ export class Intake {
   async take({ id, data }: Batch): Promise<void> {
     const label = readLabel(id);
     if (!label) throw new Error('The job is not a batch');
-    const { blob } = data;
+    const { blob, ranges } = data;
     if (blob) return this.#saveSingly(label.projectId, () => this.#takeFromBlob(label, data, blob));
-    const read = (): Items => readItems(data, inlineBytes(data));
-    const batch = { uuid: label.uuid, size: Number(data.size) || 1, events: Number(data.events) || 0, read };
+    if (ranges) return this.#takeFromSegment(label, data, ranges);
+    return this.#gather(label, data, QUIET_MS, () => readItems(data, inlineBytes(data)));
+  }
+
+  /**
+   * The file is what keeps such a batch, so a job without one has nothing to do: the batch is saved, or has a job that
+   * carries it, or is in another data directory, whose server queues it again.
+   */
+  async #takeFromSegment(label: BatchLabel, data: BatchData, ranges: Range[]): Promise<void> {
+    const { config, db } = this.storage;
+    const path = new Spool(config.dataDir).path('processing', batchId(label));
+    const file = await unlessMissing(open(path));
+    if (!file) {
+      if (!(await retryDuringOutage(() => wasSaved(db, label.uuid))))
+        warnSparingly("A job's batch is not in this spool. If someone deleted it, its events are lost", { path });
+      return;
+    }
+    const quietMs = Number(data.events) >= BUSY_EVENTS ? SEGMENT_MS + QUIET_MS : 0;
+    const read = (): Items => decodeItems(data.v, () => readRanges(file.fd, ranges));
+    await this.#gather(label, data, quietMs, read).finally(() => file.close());
+    await rm(path, { force: true });
+  }
+
+  async #gather(label: BatchLabel, data: BatchData, quietMs: number, read: () => Items): Promise<void> {
+    const batch = { uuid: label.uuid, size: Number(data.size) || 1, events: Number(data.events) || 0, quietMs, read };
     await getOrAdd(this.#coalescers, label.projectId, () => this.#newCoalescer(label.projectId))
       .add(batch)
       // One bad batch fails its whole group. Each is then tried by itself, so that only the bad one fails.
@@ -114,12 +149,12 @@ export class Intake {
     }
   }
 
-  #newCoalescer(projectId: number): Coalescer<QueuedBatch> {
+  #newCoalescer(projectId: number): Coalescer<WaitingBatch> {
     return new Coalescer({
       flush: (group) => this.#save(projectId, group),
       weigh: ({ size, events = 0 }) => Math.max(size, Math.ceil(FULL_GROUP_BYTES / FULL_GROUP_EVENTS) * events),
       fullWeight: FULL_GROUP_BYTES,
-      quietMs: QUIET_MS,
+      quietMs: ({ quietMs }) => quietMs,
       longestWaitMs: GATHER_MS,
     });
   }

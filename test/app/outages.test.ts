@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { withProjectLock } from '../../src/platform/db/locks.ts';
 import { inlineBytes, readItems } from '../../src/platform/queue/batch.ts';
+import { Spool } from '../../src/platform/queue/spool.ts';
 import { outcomesOf, wrongCounters } from '../support/checks.ts';
 import { startErrata } from '../support/errata.ts';
 import { errorEvent, eventEnvelope, incompressible, newId } from '../support/events.ts';
@@ -48,8 +49,7 @@ test('without Postgres, scrubbed events wait in the spool, outlive a kill, and c
   // As if the crash had come while the drainer held every file.
   for (const waiting of await readdir(errata.spool('queue')))
     await rename(errata.spool('queue', waiting), errata.spool('processing', waiting));
-  const [name] = await readdir(errata.spool('processing'));
-  const file = await readFile(errata.spool('processing', name));
+  const { id: name, content: file } = (await new Spool(errata.dataDir).files().next()).value;
   const data = JSON.parse(file);
   expect(String(readItems(data, inlineBytes(data)).events[0].fills)).toContain('"password":"[Filtered]"');
 

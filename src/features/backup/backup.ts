@@ -32,7 +32,8 @@ async function* unsavedBatches({ db, spool, queues, blobs }: Services, missing: 
   }
   for await (const { id, data } of queues.unsaved()) {
     const label = readLabel(id);
-    if (!label) continue;
+    // A job that names ranges was copied with the spool.
+    if (!label || data.ranges) continue;
     const { blob, ...rest } = data;
     const batch = blob ? (await blobs.get(blob))?.toString('base64') : data.batch;
     if (batch) yield { folder: 'batches', name: id, content: Buffer.from(JSON.stringify({ ...rest, batch })) };

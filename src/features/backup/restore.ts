@@ -15,6 +15,8 @@ import { writeFileDurably } from '../../platform/files.ts';
 import type { Supervision } from '../../platform/maintenance.ts';
 import { withDatabase, withServices } from '../../platform/open.ts';
 import { Spool } from '../../platform/queue/spool.ts';
+import { SpoolDrainer } from '../../platform/queue/spool-drainer.ts';
+import type { Services } from '../../platform/services.ts';
 import { FORMAT, type Manifest, readManifest, unpack } from './archive.ts';
 import { readCustomDump, readPlainDump } from './dump.ts';
 import { loadDump } from './queries/load.ts';
@@ -121,7 +123,9 @@ export async function restore(config: Config, file: string, supervision: Supervi
   const work = async (db: Database): Promise<void> => {
     await load(db, config, backup, supervision);
     // The batches move to the queue, where any node's worker can save them.
-    await withServices(config, ({ spool, queues }) => spool.drain((batch) => queues.add(batch), signal), opening);
+    const drain = (services: Services) =>
+      new SpoolDrainer(services, { byRanges: false, add: (batch) => services.queues.add(batch) }).drain(signal);
+    await withServices(config, drain, opening);
   };
   await withDatabase(config, work, opening);
   return backup.manifest;

@@ -15,10 +15,8 @@ const KEYS_AT_ONCE = 32;
 
 /** A blob is written just before the batch that names it, so no unsaved batch needs one from before this time. */
 async function safeTime({ queues, spool }: Services, now: number): Promise<Date> {
-  let earliest = now - GRACE_MS;
-  for (const source of [spool.files(), queues.unsaved()]) {
-    for await (const { id } of source) earliest = Math.min(earliest, (readLabel(id)?.createdAt ?? now) - DAY);
-  }
+  let earliest = Math.min(now - GRACE_MS, (await spool.oldest()) - DAY);
+  for await (const { id } of queues.unsaved()) earliest = Math.min(earliest, (readLabel(id)?.createdAt ?? now) - DAY);
   return new Date(earliest);
 }
 

@@ -4,7 +4,9 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 import { SECOND, withDeadline } from '../../platform/base/time.ts';
 import { SYSTEM } from '../../platform/operations/caller.ts';
 import { runnerFor } from '../../platform/operations/operation.ts';
+import type { BatchLabel } from '../../platform/queue/batch.ts';
 import { type Usage, usageOf } from '../../platform/queue/fair-share.ts';
+import { withoutJobs } from '../../platform/queue/spool.ts';
 import type { Services } from '../../platform/services.ts';
 import { sumOutcomes } from '../outcomes/index.ts';
 import { listFailures } from '../queue/index.ts';
@@ -64,11 +66,21 @@ export function createMetrics(services: Services, token: string): Metrics {
     registers,
   });
 
+  let backlog: BatchLabel[] = [];
+  async function readWaiting(): Promise<void> {
+    const spooled = await spool.waiting();
+    try {
+      backlog = await queues.backlog();
+      setBacklog(usageOf(backlog));
+    } finally {
+      setSpool(usageOf(withoutJobs(spooled, backlog)));
+    }
+  }
+
   /** In an outage, what cannot be read keeps its last value. */
   async function refresh(): Promise<void> {
     const reads = [
-      spool.waiting().then((labels) => setSpool(usageOf(labels))),
-      queues.backlog().then((labels) => setBacklog(usageOf(labels))),
+      readWaiting(),
       run(listFailures, {}).then((failures) => failed.set(failures.length)),
       run(sumOutcomes, {}).then((totals) => {
         outcomes.reset();

@@ -4,6 +4,7 @@ import { operation } from '../../platform/operations/operation.ts';
 import { readLabel } from '../../platform/queue/batch.ts';
 import { deleteFailedEvent, listFailedEvents, readFailedBatch } from '../../platform/queue/failed-events.ts';
 import { usageOf } from '../../platform/queue/fair-share.ts';
+import { withoutJobs } from '../../platform/queue/spool.ts';
 import { missingSettings } from '../../platform/server-settings.ts';
 
 /** The items that could not be saved, and the jobs and spool files that could not be read. */
@@ -44,7 +45,9 @@ export const getQueueStatus = operation({
   input: {},
   async run(context) {
     const { queues, spool } = context;
-    const [jobs, files, failed] = await Promise.all([queues.backlog(), spool.waiting(), listFailures(context, {})]);
+    // They are read in the order that batches move, so none is missed.
+    const [spooled, jobs, failed] = [await spool.waiting(), await queues.backlog(), await listFailures(context, {})];
+    const files = withoutJobs(spooled, jobs);
     const { backend, redisIsUnreachable } = queues;
     return { backend, redis_is_away: redisIsUnreachable, backlog: usageOf(jobs), spool: usageOf(files), failed };
   },

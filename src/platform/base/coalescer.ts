@@ -4,8 +4,8 @@ export interface CoalescerOptions<T> {
   weigh(item: T): number;
   /** A group stops growing at this weight. */
   fullWeight: number;
-  /** A group is flushed once nothing has joined it for this long. 0 means one turn of the event loop. */
-  quietMs: number;
+  /** A group is flushed once nothing has joined its newest item for this long. 0 means one turn of the event loop. */
+  quietMs(newest: T): number;
   /** A group is flushed at the latest when its first item has waited this long. */
   longestWaitMs: number;
 }
@@ -45,8 +45,9 @@ export class Coalescer<T> {
   }
 
   #flushWhenQuiet(): void {
-    const { quietMs, longestWaitMs } = this.options;
+    const { longestWaitMs } = this.options;
     const newest = this.#waiting.at(-1);
+    const quietMs = newest ? this.options.quietMs(newest.item) : 0;
     const look = (): void => {
       this.#watching = false;
       const [oldest] = this.#waiting;

@@ -4,7 +4,7 @@ import { MINUTE, SECOND, withDeadline } from '../base/time.ts';
 import type { Config } from '../config.ts';
 import type { Db } from '../db/database.ts';
 import { warnSparingly } from '../log.ts';
-import type { BatchLabel } from '../queue/batch.ts';
+import type { BatchData, BatchLabel } from '../queue/batch.ts';
 import { projectSlugs, recentBytesByProject } from './queries.ts';
 import { GROWTH_OF_TEXT, lowSpaceThreshold, Shares, savedSize } from './shares.ts';
 import { availableBytes, measureSpace, type Space } from './space.ts';
@@ -104,10 +104,11 @@ export class DiskGuard {
     return !this.holdsBlobs || this.#admit(projectId, bytes);
   }
 
-  /** Counts a batch that this process has queued or spooled. */
-  add({ uuid, projectId, bytes: compressed }: BatchLabel, size: number): void {
-    const bytes = savedSize(compressed, size);
-    this.#batches.set(uuid, { projectId, bytes, at: performance.now() });
+  /** Counts a batch that this process has queued, or a record that it has added to one in the spool. */
+  add(label: BatchLabel, content: Pick<BatchData, 'size' | 'events'>): void {
+    const { uuid, projectId } = label;
+    const bytes = savedSize(label, content);
+    this.#batches.set(uuid, { projectId, bytes: bytes + (this.#batches.get(uuid)?.bytes ?? 0), at: performance.now() });
     this.#shares.add(projectId, bytes);
   }
 
@@ -123,8 +124,9 @@ export class DiskGuard {
     const space = await measureSpace(this.dataDir);
     const batches = new Map<string, PendingWrite>();
     let waiting = 0;
-    for (const { uuid, projectId, bytes } of unsaved) {
-      const write = this.#batches.get(uuid) ?? { projectId, bytes: savedSize(bytes), at: 0 };
+    for (const label of unsaved) {
+      const { uuid, projectId } = label;
+      const write = this.#batches.get(uuid) ?? { projectId, bytes: savedSize(label), at: 0 };
       batches.set(uuid, write);
       waiting += write.bytes;
     }

@@ -1,3 +1,4 @@
+import type { BatchData, BatchLabel } from '../queue/batch.ts';
 import { availableBytes, MB, type Space } from './space.ts';
 
 /** Once less than this is available, the rest is kept for the projects that did not fill the disk. */
@@ -8,10 +9,11 @@ const ROW_BYTES = 2048;
 const GROWTH = 24;
 export const GROWTH_OF_TEXT = 8;
 
-/** What a batch may take once it is saved. Its `size` before compression is known only to the process that made it. */
-export function savedSize(compressed: number, size?: number): number {
-  if (size === undefined) return ROW_BYTES + compressed * (GROWTH + GROWTH_OF_TEXT);
-  return ROW_BYTES + compressed + Math.min(size + compressed * GROWTH, size * GROWTH_OF_TEXT);
+/** What a batch may take once it is saved. Its `content` is known only to the process that made it. */
+export function savedSize({ bytes, inSegment }: BatchLabel, content?: Pick<BatchData, 'size' | 'events'>): number {
+  if (inSegment) return ROW_BYTES * (content?.events || 1) + bytes * GROWTH_OF_TEXT;
+  if (!content) return ROW_BYTES + bytes * (GROWTH + GROWTH_OF_TEXT);
+  return ROW_BYTES + bytes + Math.min(content.size + bytes * GROWTH, content.size * GROWTH_OF_TEXT);
 }
 
 /**

@@ -1,8 +1,9 @@
 import { HttpError } from '../base/http-error.ts';
 import { SECOND } from '../base/time.ts';
 import type { Services } from '../services.ts';
-import { type Batch, type BatchLabel, readLabel } from './batch.ts';
+import type { BatchData, BatchLabel } from './batch.ts';
 import { FairShare } from './fair-share.ts';
+import { withoutJobs } from './spool.ts';
 
 export type Place = 'backlog' | 'spool';
 
@@ -30,11 +31,10 @@ export class Capacity {
     }
   }
 
-  add(place: Place, batch: Batch): void {
-    const label = readLabel(batch.id);
-    if (!label) return;
+  /** Counts a batch, or one more record of a batch in a segment. */
+  add(place: Place, label: BatchLabel, content: Pick<BatchData, 'size' | 'events'>): void {
     this.#shares[place].add(label);
-    this.services.disk?.add(label, batch.data.size);
+    this.services.disk?.add(label, content);
   }
 
   /** Returns how long to wait before the next time. A long backlog is slow to list, so it is listed less often. */
@@ -42,14 +42,14 @@ export class Capacity {
     const { disk, queues, spool } = this.services;
     const started = performance.now();
     const spooled = await spool.waiting();
-    this.#shares.spool.reset(spooled);
+    this.#shares.spool.reset(withoutJobs(spooled, this.#backlog));
     try {
       this.#backlog = await queues.backlog();
       this.#listedAt = started;
       this.#shares.backlog.reset(this.#backlog);
     } finally {
       // The disk is measured even if the queue is down, because the spool grows then.
-      await disk?.measure([...spooled, ...this.#backlog], this.#listedAt);
+      await disk?.measure([...withoutJobs(spooled, this.#backlog), ...this.#backlog], this.#listedAt);
     }
     const shortest = disk?.isLow ? SECOND / 5 : SECOND;
     return Math.min(Math.max(shortest, (performance.now() - started) * 10), 10 * SECOND);

@@ -4,7 +4,9 @@ import { readLabel } from './batch.ts';
 /** A worker holds many jobs at once, so that one transaction can save them together. */
 export const SLOTS = 128;
 /** A project that has less than its share of the slots may go beyond them, up to this many jobs in all. */
-const MAX_JOBS = 2 * SLOTS;
+export const MAX_JOBS = 4 * SLOTS;
+/** A share is never less than this, so that each of many busy projects still has its jobs saved in groups. */
+const LEAST_SHARE = 8;
 
 const projectOf = (id: string): number => readLabel(id)?.projectId ?? 0;
 
@@ -48,7 +50,7 @@ export class FairScheduler {
 
   #isBelowShare(project: number): boolean {
     const projects = new Set([...this.#held.keys(), ...this.#waiting.keys()]).size;
-    return this.#heldInAll < MAX_JOBS && this.#heldOf(project) < SLOTS / projects;
+    return this.#heldInAll < MAX_JOBS && this.#heldOf(project) < Math.max(SLOTS / projects, LEAST_SHARE);
   }
 
   /** Undefined if the worker may take no job just now. */

@@ -185,6 +185,11 @@ export class Queues {
     }));
   }
 
+  /** For a job that names ranges, which is always on Postgres. */
+  async remove(id: string): Promise<void> {
+    await withDeadline(this.#postgres.remove(id), WRITE_DEADLINE_MS);
+  }
+
   /** Returns how many jobs were queued again. */
   async retryFailed(): Promise<number> {
     const jobs = await this.#readAll((queue) => queue.getFailed());

@@ -25,10 +25,14 @@ export async function wasSaved(db: Db, uuid: string): Promise<boolean> {
   return (await from(db, 'internal.saved_batches').where({ id: uuid }).first()) !== undefined;
 }
 
-/** A batch that comes back later than this is still stored once; only its outcomes would be counted again. */
-export async function forgetOldBatches(db: Db): Promise<void> {
+/**
+ * A batch that comes back later than this is still stored once; only its outcomes would be counted again. A crash can
+ * leave a saved batch in the spool for any time, so nothing is forgotten that was saved since the spool's oldest.
+ */
+export async function forgetOldBatches(db: Db, oldestSpooled: number): Promise<void> {
   await from(db, 'internal.saved_batches')
     .where('saved_at', '<', fromNow(-3 * DAY))
+    .where('saved_at', '<', new Date(Math.min(oldestSpooled, Date.now()) - DAY))
     .delete();
 }
 

@@ -26,9 +26,10 @@ test('most of what is free can be used, on a small disk as on a large one', () =
 });
 
 test('a backlog counts for what it takes once saved', () => {
-  expect(savedSize(6 * MB)).toBeGreaterThan(107 * MB);
-  expect(savedSize(6 * MB, 20 * MB)).toBeGreaterThan(107 * MB);
-  expect(savedSize(1000, 4 * MB)).toBeGreaterThan(4 * MB);
+  expect(savedSize({ bytes: 6 * MB })).toBeGreaterThan(107 * MB);
+  expect(savedSize({ bytes: 6 * MB }, { size: 20 * MB })).toBeGreaterThan(107 * MB);
+  expect(savedSize({ bytes: 1000 }, { size: 4 * MB })).toBeGreaterThan(4 * MB);
+  expect(savedSize({ bytes: 14 * MB, inSegment: true }, { events: 30_000 })).toBeGreaterThan(107 * MB);
 });
 
 test('each flood stops before the disk is full, and a quiet project still gets in', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FairScheduler, roundRobin, SLOTS } from '../../../src/platform/queue/fair-scheduler.ts';
+import { FairScheduler, MAX_JOBS, roundRobin, SLOTS } from '../../../src/platform/queue/fair-scheduler.ts';
 
 const idOf = (project, at) => `p${project}-${1000 - at}-${at}-${'0'.repeat(32)}`;
 const jobsOf = (project, count) => Array.from({ length: count }, (_, at) => idOf(project, at));
@@ -48,11 +48,16 @@ test('with more projects than slots, each is served once before any is served tw
   const taken = [];
   while (taken.length < 600) {
     const held = worker.fill();
-    expect(held.length).toBeLessThanOrEqual(2 * SLOTS);
+    expect(held.length).toBeLessThanOrEqual(MAX_JOBS);
     taken.push(...held);
     worker.finish();
   }
   expect(new Set(taken.slice(0, 600).map((id) => id.split('-')[0])).size).toBe(600);
+});
+
+test('each of 50 floods gets enough jobs to form a group', () => {
+  const taken = workerOf(Array.from({ length: 50 }, (_, project) => jobsOf(project + 1, 20)).flat()).fill();
+  for (const project of [1, 50]) expect(taken.filter((id) => id.startsWith(`p${project}-`))).toHaveLength(8);
 });
 
 test('batches are delivered a project at a time, oldest first', () => {
