@@ -1,8 +1,10 @@
 // Kills each part of an installation with SIGKILL while events pour in, then checks that every event that was
 // answered with 200 is stored exactly once and that the counters agree. `--short` is the form that CI runs.
 import assert from 'node:assert/strict';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { openCluster } from '../src/platform/cluster/index.ts';
-import { wrongCounters } from '../test/support/checks.ts';
+import { outcomesOf, wrongCounters } from '../test/support/checks.ts';
 import { startErrata } from '../test/support/errata.ts';
 import { errorEvent, eventEnvelope } from '../test/support/events.ts';
 import { killPostgres } from '../test/support/kill.ts';
@@ -20,22 +22,24 @@ const PATIENCE = { timeout: 120_000 };
 /** Sends without pause. Like an SDK, it sends an event again only if no answer came. */
 function startLoad(errata) {
   const accepted = [];
-  const trouble = { unanswered: 0, refused: 0 };
+  const trouble = { sentAgain: 0, refused: 0 };
   let running = true;
   let count = 0;
 
   async function sendOne() {
     const n = count++;
     const event = errorEvent(`Bug${n % 23}`, { release: `1.${n % 3}`, user: { id: n % 101 }, tags: { request: n } });
+    let isSentAgain = false;
     const attempt = () =>
       errata.post(eventEnvelope(event)).then(
         (response) => response.arrayBuffer().then(() => response),
         () => {
-          trouble.unanswered++;
+          isSentAgain = true;
         },
       );
     if ((await waitFor(attempt, PATIENCE)).ok) accepted.push(event.event_id);
     else trouble.refused++;
+    if (isSentAgain) trouble.sentAgain++;
   }
 
   const senders = Array.from({ length: SENDERS }, async () => {
@@ -56,7 +60,7 @@ function startLoad(errata) {
 }
 
 /** The parts that can be killed, each with its way back. */
-async function setUp(mode) {
+async function setUp(mode, { withWorker = false } = {}) {
   const own = mode === 'default' ? undefined : await startPostgres();
   const errata = await startErrata({ mode, env: own && { DATABASE_URL: own.url } });
   const { port } = errata.web;
@@ -68,7 +72,7 @@ async function setUp(mode) {
       running[name] = await errata.start(options);
     },
   });
-  if (mode === 'default') running.worker = await errata.start({ role: 'worker' });
+  if (mode === 'default' && withWorker) running.worker = await errata.start({ role: 'worker' });
 
   const parts = {
     web: server('web', { role: mode === 'scaled' ? 'web' : 'all', port }),
@@ -105,10 +109,16 @@ async function verify(errata, { accepted, trouble }) {
   assert.equal(stored.length, accepted.length, 'As many events must be stored as were answered with 200');
   assert.deepEqual(new Set(stored.map(({ id }) => id)), new Set(accepted));
   assert.deepEqual(await wrongCounters(errata.query), []);
+  // Only a request that got no answer is sent again, so a batch that was counted twice shows as more duplicates.
+  const { 'stored/event': counted, 'duplicate/event': duplicates = 0 } = await outcomesOf(errata, 1, accepted.length);
+  assert.equal(counted, accepted.length);
+  assert.ok(duplicates <= trouble.sentAgain, `${duplicates} duplicates, but ${trouble.sentAgain} were sent again`);
+  const filesIn = (folder) => readdir(join(errata.dataDir, 'spool', folder));
+  await waitFor(async () => (await filesIn('queue')).length + (await filesIn('processing')).length === 0);
 }
 
-async function scenario(title, mode, act) {
-  const { errata, parts, tearDown } = await setUp(mode);
+async function scenario(title, mode, act, options) {
+  const { errata, parts, tearDown } = await setUp(mode, options);
   const load = startLoad(errata);
   try {
     await load.progress();
@@ -138,11 +148,12 @@ const outageOf = (name) => async (parts, load) => {
   const during = load.accepted.length - before;
   await parts[name].revive();
   await load.progress();
-  assert.equal(load.trouble.unanswered, 0, 'Every request must be answered');
+  assert.equal(load.trouble.sentAgain, 0, 'Every request must be answered');
   return `${during} requests in ${OUTAGE_MS / 1000} s without ${name}, each answered with 200`;
 };
 
 await scenario('default mode', 'default', killInTurn);
+await scenario('default mode and a worker', 'default', killInTurn, { withWorker: true });
 await scenario('scaled out', 'scaled', killInTurn);
 await scenario('queue on Postgres', 'shared', outageOf('postgres'));
 await scenario('queue on Redis', 'scaled', outageOf('postgres'));

@@ -1,5 +1,5 @@
 // The default mode, where a request is answered once it is in a segment, and a job names ranges of that.
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { withProjectLock } from '../../../src/platform/db/locks.ts';
@@ -57,7 +57,8 @@ test('a batch that a crash left in the spool after its save is not counted again
   const [name, bytes] = await whileWaiting(project, async ({ id }) => [id, await readFile(spool('processing', id))]);
   await emptied();
   for (const again of [name, 'segment-unfinished']) {
-    await writeFile(spool('processing', again), bytes, { flush: true });
+    await writeFile(spool('copy'), bytes);
+    await rename(spool('copy'), spool('processing', again));
     await emptied();
   }
   expect(await outcomesOf(errata, project.projectId, 1)).toEqual({ 'stored/event': 1 });
