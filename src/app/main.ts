@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
-import type { CommandModule } from '../cli/command.ts';
+import { type CommandModule, registerUpgrade } from '../cli/command.ts';
 import { plain } from '../cli/output.ts';
 import { codeOf, messageOf, UserError } from '../platform/base/errors.ts';
 import { VERSION } from '../platform/package.ts';
@@ -31,6 +31,8 @@ async function withAdvice(error: unknown): Promise<string> {
   const advice = topic && (await loadCommands()).map((module) => module.advice?.[topic]).find(Boolean);
   return advice ? `${messageOf(error)}. ${advice}` : messageOf(error);
 }
+
+registerUpgrade(async (...args) => (await import('../features/upgrade/index.ts')).finishUpgrade(...args));
 
 // Under load little stays alive, but V8 would let each thread's heap grow to four times that.
 setFlagsFromString('--heap-growing-percent=100');

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { define, wholeNumber } from '../cli/command.ts';
 import { print } from '../cli/output.ts';
+import { upgradeIfSmall } from '../features/upgrade/index.ts';
 import { readConfig } from '../platform/config.ts';
 import { log } from '../platform/log.ts';
 import { COMMAND_LINE } from '../platform/operations/caller.ts';
@@ -28,12 +29,14 @@ export function register(program: Command): void {
         port: port ?? (role === 'worker' ? undefined : DEFAULT_PORT),
         // Not `once`: under npm, one Ctrl-C arrives twice.
         stopped: new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve)),
-        onReady: async (services) =>
+        onReady: async (services) => {
+          await upgradeIfSmall(services);
           print(
             ...(role === 'worker'
               ? ['The Errata worker is ready.']
               : await welcome(runnerFor(services, COMMAND_LINE), services.publicUrl)),
-          ),
+          );
+        },
       });
     });
 }

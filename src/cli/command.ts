@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { parseWholeNumber, reading } from '../platform/base/values.ts';
 import { type Config, readConfig } from '../platform/config.ts';
+import { isUpgrading } from '../platform/db/upgrade.ts';
 import { log } from '../platform/log.ts';
-import { withServices } from '../platform/open.ts';
+import type { Supervision } from '../platform/maintenance.ts';
+import { type OpenOptions, withServices } from '../platform/open.ts';
 import { COMMAND_LINE } from '../platform/operations/caller.ts';
 import type { Runner } from '../platform/operations/operation.ts';
 import { runnerFor } from '../platform/operations/operation.ts';
@@ -72,6 +74,25 @@ const sessionOn = (services: Services): Session => ({
 /** Runs a command's work on the installation that is there, whether or not a server is running. */
 export const connect = (work: Work): Promise<void> =>
   withServices(commandConfig(), (services) => work(sessionOn(services)));
+
+/** For work that is safe to kill, and so leaves Ctrl-C alone. */
+export const unsupervised = (): Supervision => ({ signal: new AbortController().signal, progress: remark });
+
+let finishUpgrade: (services: Services, supervision: Supervision) => Promise<void>;
+
+/** app/main.ts calls this, because the upgrade is a feature and the commands of lower ones need it too. */
+export function registerUpgrade(finish: typeof finishUpgrade): void {
+  finishUpgrade = finish;
+}
+
+/** For a command that reads events. It first finishes their upgrade, or waits for the server to. */
+export function connectToEvents(work: Work, options?: OpenOptions): Promise<void> {
+  const upgradeFirst = async (services: Services): Promise<void> => {
+    if (await isUpgrading(services.db)) await finishUpgrade(services, unsupervised());
+    await work(sessionOn(services));
+  };
+  return withServices(commandConfig(), upgradeFirst, options);
+}
 
 export function onInstall(place: string): void {
   remark(`Made a new installation in ${place}. To reach another, set ERRATA_DATA_DIR or DATABASE_URL.`);

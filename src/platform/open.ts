@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf, UserError } from './base/errors.ts';
 import { SECOND, withDeadline } from './base/time.ts';
+import { formatBytes } from './base/values.ts';
 import { Blobs } from './blobs/blobs.ts';
 import { openCluster } from './cluster/index.ts';
 import { clusterDirectory } from './cluster/socket.ts';
@@ -11,6 +12,8 @@ import { checkConnection } from './db/connection/check.ts';
 import { Database, isTransient } from './db/database.ts';
 import { type Installation, noteLastUseOfId, openInstallation } from './db/installation.ts';
 import { migrate } from './db/migrate.ts';
+import { bytesToMigrate } from './db/upgrade.ts';
+import { availableBytes, hasDiskSpace, measureSpace } from './disk/space.ts';
 import { log } from './log.ts';
 import { Queues } from './queue/queues.ts';
 import { Spool } from './queue/spool.ts';
@@ -73,8 +76,20 @@ export async function withDatabase<T>(
   }
 }
 
+/** Postgres stops if its log cannot be written. The new indexes take their room twice, once in that log. */
+async function requireRoomToMigrate(db: Database, config: Config): Promise<void> {
+  const bytes = config.databaseUrl ? 0 : 2 * (await bytesToMigrate(db));
+  if (bytes === 0 || (await hasDiskSpace(config, bytes))) return;
+  const lacking = bytes - availableBytes(await measureSpace(config.dataDir));
+  throw new UserError(
+    `The disk of ${config.dataDir} is too full for the upgrade, and nothing was changed. ` +
+      `Free ${formatBytes(lacking)}, or run "errata cleanup" with the earlier version`,
+  );
+}
+
 /** Brings the schema up to date, and returns the migrations it ran. */
 export async function updateSchema(db: Database, config: Config, options: OpenOptions): Promise<string[]> {
+  await requireRoomToMigrate(db, config);
   const { ran, isNew } = await migrate(db, { refusal: mayInstall(options) ? undefined : new NoInstallation(config) });
   const tell = options.onInstall ?? ((place) => log.info(`Made a new installation in ${place}`));
   if (isNew) tell(placeOf(config));

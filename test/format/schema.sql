@@ -201,7 +201,8 @@ CREATE TABLE internal.event_rows (
     title text NOT NULL,
     release text,
     environment text
-);
+)
+WITH (autovacuum_vacuum_scale_factor='0.05');
 
 CREATE TABLE internal.event_templates (
     project_id bigint NOT NULL,
@@ -518,41 +519,6 @@ CREATE SEQUENCE internal.event_ids
     NO MAXVALUE
     CACHE 1;
 
-CREATE TABLE internal.old_event_rows (
-    id bigint NOT NULL,
-    project_id bigint NOT NULL,
-    issue_id bigint NOT NULL,
-    "timestamp" timestamp with time zone NOT NULL,
-    received_at timestamp with time zone NOT NULL,
-    event_id uuid NOT NULL,
-    template_id uuid,
-    kept boolean NOT NULL,
-    level text NOT NULL,
-    platform text NOT NULL,
-    title text NOT NULL,
-    release text,
-    environment text,
-    counted_tags jsonb,
-    loose_tags jsonb NOT NULL,
-    fills text
-)
-PARTITION BY RANGE (received_at);
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN counted_tags SET STORAGE MAIN;
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN counted_tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN loose_tags SET STORAGE MAIN;
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN loose_tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN fills SET STORAGE MAIN;
-ALTER TABLE ONLY internal.old_event_rows ALTER COLUMN fills SET COMPRESSION lz4;
-
-ALTER TABLE internal.old_event_rows ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
-    SEQUENCE NAME internal.event_rows_id_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1
-);
-
 CREATE TABLE internal.failed_events (
     id bigint NOT NULL,
     project_id bigint NOT NULL,
@@ -685,6 +651,12 @@ ALTER TABLE internal.outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
+);
+
+CREATE TABLE internal.packing (
+    only_row boolean DEFAULT true NOT NULL,
+    packed_through bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT packing_only_row_check CHECK (only_row)
 );
 
 CREATE SEQUENCE internal.project_ids
@@ -1496,6 +1468,9 @@ ALTER TABLE ONLY internal.origin
 ALTER TABLE ONLY internal.outbox
     ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
 
+ALTER TABLE ONLY internal.packing
+    ADD CONSTRAINT packing_pkey PRIMARY KEY (only_row);
+
 ALTER TABLE ONLY internal.project_keys
     ADD CONSTRAINT project_keys_pkey PRIMARY KEY (key);
 
@@ -1596,25 +1571,13 @@ CREATE INDEX event_blocks_uncounted_tags_idx ON ONLY internal.event_blocks USING
 
 CREATE INDEX event_blocks_uncounted_tags_idx1 ON ONLY internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE (NOT counted);
 
+CREATE INDEX event_blocks_unpacked ON ONLY internal.event_blocks USING btree (id) WHERE ((NOT counted) OR ((size < 32768) AND (cardinality(event_ids) < 64)));
+
 CREATE INDEX event_rows_by_id ON internal.event_rows USING brin (id) WITH (autosummarize='on');
 
 CREATE INDEX event_rows_by_issue ON internal.event_rows USING btree (issue_id, kept, "timestamp");
 
 CREATE INDEX event_rows_by_receipt ON internal.event_rows USING btree (received_at);
-
-CREATE INDEX event_rows_event_id_idx ON ONLY internal.old_event_rows USING btree (event_id);
-
-CREATE INDEX event_rows_id_idx ON ONLY internal.old_event_rows USING brin (id);
-
-CREATE INDEX event_rows_issue_id_idx ON ONLY internal.old_event_rows USING btree (issue_id) WHERE (counted_tags IS NULL);
-
-CREATE INDEX event_rows_issue_id_kept_timestamp_idx ON ONLY internal.old_event_rows USING btree (issue_id, kept, "timestamp");
-
-CREATE INDEX event_rows_loose_tags_idx ON ONLY internal.old_event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NULL);
-
-CREATE INDEX event_rows_loose_tags_idx1 ON ONLY internal.old_event_rows USING gin (loose_tags jsonb_path_ops) WHERE (counted_tags IS NOT NULL);
-
-CREATE INDEX event_rows_received_at_idx ON ONLY internal.old_event_rows USING btree (received_at);
 
 CREATE INDEX github_links_name_idx ON internal.github_links USING btree (name);
 

@@ -56,7 +56,7 @@ export async function allRows(query) {
   const tables = await query(`
     SELECT oid::regclass::text AS name FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition
     AND relnamespace IN ('public'::regnamespace, 'internal'::regnamespace)
-    AND relname NOT IN ('blob_store_users', 'chore_lease', 'first_run_links', 'installation', 'origin', 'schedule_clock') ORDER BY 1`);
+    AND relname NOT IN ('blob_store_users', 'chore_lease', 'first_run_links', 'installation', 'origin', 'packing', 'schedule_clock') ORDER BY 1`);
   const rows = {};
   for (const { name } of tables) {
     rows[name] = (await query(`SELECT to_jsonb(t)::text COLLATE "C" AS row FROM ${name} t ORDER BY 1`)).map(
@@ -68,12 +68,16 @@ export async function allRows(query) {
 
 const ROWS = 'internal.event_rows';
 const PLACE = "coalesce(release, ''), coalesce(environment, '')";
-const ALL_TAGS = `${ROWS}, jsonb_each_text(coalesce(counted_tags, '{}') || loose_tags)`;
+const ALL_TAGS = 'internal.rows_with_tags, jsonb_each_text(tags)';
 const TEMPLATE_OF_ROW = `SELECT project_id, template_id, (received_at AT TIME ZONE 'UTC')::date FROM ${ROWS} WHERE kept`;
 
 /** Pairs of queries that give the same rows when nothing refers to what is gone, and nothing needed is gone. */
 const REFERENCES = [
-  ['SELECT project_id, event_id, issue_id FROM event_mappings', `SELECT project_id, event_id, issue_id FROM ${ROWS}`],
+  [
+    `SELECT project_id, event_id, issue_id, block_id, position, kept FROM ${ROWS}`,
+    `SELECT project_id, event_id, issue_id, id, position, fill IS NOT NULL
+     FROM internal.event_blocks, unnest(event_ids, fills) WITH ORDINALITY held (event_id, fill, position)`,
+  ],
   ['SELECT id FROM issues', `SELECT issue_id FROM ${ROWS}`],
   ['SELECT issue_id FROM issue_hashes', 'SELECT id FROM issues'],
   ['SELECT issue_id, key, value FROM issue_tags', `SELECT issue_id, key, value FROM ${ALL_TAGS}`],

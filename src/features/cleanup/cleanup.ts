@@ -9,9 +9,11 @@ import { vacuumQueue } from '../../platform/queue/saved-batches.ts';
 import type { Services } from '../../platform/services.ts';
 import { loadItemKinds } from '../feature.ts';
 import { removeUnusedBundles } from '../symbols/index.ts';
+import { finishUpgrade } from '../upgrade/index.ts';
 import { sweepOrphans } from './orphans.ts';
+import { dropDay, purgeBlocks } from './queries/blocks.ts';
 import { counters } from './queries/counters.ts';
-import { countExpired, type Day, deleteRows, dropDay, dueDays, expiredBatches, unlinkRows } from './queries/days.ts';
+import { countExpired, type Day, deleteRows, dueDays, expiredBatches } from './queries/days.ts';
 import { type Expiry, startExpiry } from './queries/expiry.ts';
 import {
   forgetThinned,
@@ -52,12 +54,12 @@ interface Run extends Services, CleanupOptions {
 
 const REPORT_EVERY_MS = 2 * SECOND;
 
-async function forEachBatch(run: Run, day: Day, act: typeof unlinkRows): Promise<void> {
+async function deleteExpiredRows(run: Run, day: Day): Promise<void> {
   let done = 0;
   let reportedAt = Date.now();
   for await (const batch of expiredBatches(run.db, day, run.expiry)) {
     run.signal.throwIfAborted();
-    await withProjectLock(run.db, batch.projectId, (tx) => act(tx, batch));
+    await withProjectLock(run.db, batch.projectId, (tx) => deleteRows(tx, batch));
     done += batch.count;
     if (Date.now() - reportedAt < REPORT_EVERY_MS) continue;
     reportedAt = Date.now();
@@ -72,9 +74,9 @@ async function removeEvents(run: Run): Promise<void> {
     run.add('events', count);
     if (count > 0) run.progress(`${day.date}: ${count} events`);
     if (run.dryRun) continue;
-    await forEachBatch(run, day, unlinkRows);
-    if (await unlessLocked(() => dropDay(run, day, expiry, count), signal)) continue;
-    await forEachBatch(run, day, deleteRows);
+    await deleteExpiredRows(run, day);
+    await purgeBlocks(run, day, 'partly');
+    if (!(await unlessLocked(() => dropDay(run, day), signal))) await purgeBlocks(run, day, 'wholly');
   }
 }
 
@@ -134,8 +136,9 @@ async function giveSpaceBack(run: Run): Promise<void> {
 }
 
 /** Removes old events and all that depends on them, while ingestion goes on. It may be stopped anywhere and run again. */
-export function cleanUp(services: Services, options: CleanupOptions): Promise<CleanupSummary> {
+export async function cleanUp(services: Services, options: CleanupOptions): Promise<CleanupSummary> {
   const { db, blobs, config } = services;
+  await finishUpgrade(services, options);
   return exclusively(db, options, async (session) => {
     const removed: Record<string, number> = { events: 0, issues: 0 };
     const add = (kind: string, count: number): void => {

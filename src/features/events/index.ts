@@ -2,7 +2,7 @@
 import type { Feature } from '../feature.ts';
 import * as operations from './operations.ts';
 
-export { BLOCK_BYTES } from './queries/blocks.ts';
+export { blockBatches } from './queries/block-batches.ts';
 export { findEvent, knownEventIds } from './queries/events.ts';
 export { eventsByArrival } from './queries/list.ts';
 export { type BlockKey, rewriteBlocks } from './queries/rewrite.ts';

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { connect, define, projectOption } from '../../cli/command.ts';
+import { connectToEvents, define, projectOption } from '../../cli/command.ts';
 import { remark } from '../../cli/output.ts';
 import { exportEvents } from './operations.ts';
 import { writeExport } from './write.ts';
@@ -21,7 +21,7 @@ export function register(program: Command): void {
     .option('--query-params <names>', "parameters of each event's URL to add as the last columns, such as foo,bar")
     .option('--output <file>', 'write to this file instead of standard output')
     .action(({ output, ...options }: { project: string; format?: string; output?: string }) =>
-      connect(async ({ run }) => {
+      connectToEvents(async ({ run }) => {
         const format = options.format ?? (output?.endsWith('.jsonl') ? 'jsonl' : 'csv');
         const { notice, content } = await run(exportEvents, { ...options, format });
         if (notice) remark(notice);

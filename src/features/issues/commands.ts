@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { z } from 'zod';
-import { connect, define, jsonOption, projectOption, wholeNumber } from '../../cli/command.ts';
+import { connect, connectToEvents, define, jsonOption, projectOption, wholeNumber } from '../../cli/command.ts';
 import { confirm } from '../../cli/confirm.ts';
 import type { JsonOption } from '../../cli/output.ts';
 import { print, printList, remark } from '../../cli/output.ts';
@@ -69,7 +69,7 @@ function registerList(issues: Command): void {
     .addOption(new Option('--sort <order>', 'highest or latest first').choices(SORTS).default('last-seen'))
     .option('--limit <count>', 'how many to show', wholeNumber('--limit', 1), 100)
     .addOption(jsonOption())
-    .action((options: ListOptions) => connect(({ run }) => list(run, options)));
+    .action((options: ListOptions) => connectToEvents(({ run }) => list(run, options)));
 }
 
 function registerStatus(issues: Command): void {

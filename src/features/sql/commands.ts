@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { commandConfig, connect, connectOrInstall, define, jsonOption, onInstall } from '../../cli/command.ts';
+import { commandConfig, connectToEvents, define, jsonOption, onInstall, unsupervised } from '../../cli/command.ts';
 import { type JsonOption, print, printJson, printTable } from '../../cli/output.ts';
 import { clusterUrl } from '../../platform/cluster/index.ts';
+import type { Database } from '../../platform/db/database.ts';
 import { updateSchema, withDatabase } from '../../platform/open.ts';
 import { checkDataDirectory, requireCluster } from '../../platform/server-settings.ts';
+import { finishUpgrade } from '../upgrade/index.ts';
 import { runSql } from './operations.ts';
 
 export const advice = { 'read-only': 'Add --write to change data' };
@@ -18,16 +20,19 @@ export function register(program: Command): void {
     .option('--write', 'allow changes')
     .addOption(jsonOption())
     .action((text: string, options: JsonOption & { write?: boolean }) =>
-      (options.write ? connectOrInstall : connect)(async ({ run }) => {
-        const { command, changed, columns, rows } = await run(runSql, { ...options, text });
-        const toObject = (row: (string | null)[]): object =>
-          Object.fromEntries(
-            columns.map(({ name, toJson }, at) => [name, typeof row[at] === 'string' ? toJson(row[at]) : null]),
-          );
-        if (options.json) printJson(rows.map(toObject));
-        else if (columns.length > 0) printTable([columns.map(({ name }) => name), ...rows]);
-        else print(`${command} ${changed}`);
-      }),
+      connectToEvents(
+        async ({ run }) => {
+          const { command, changed, columns, rows } = await run(runSql, { ...options, text });
+          const toObject = (row: (string | null)[]): object =>
+            Object.fromEntries(
+              columns.map(({ name, toJson }, at) => [name, typeof row[at] === 'string' ? toJson(row[at]) : null]),
+            );
+          if (options.json) printJson(rows.map(toObject));
+          else if (columns.length > 0) printTable([columns.map(({ name }) => name), ...rows]);
+          else print(`${command} ${changed}`);
+        },
+        options.write ? { onInstall } : {},
+      ),
     );
 
   const db = define(program, 'db', 'Reach the database with other tools', 'db url');
@@ -47,7 +52,11 @@ export function register(program: Command): void {
   // This is not an operation, because operations need a schema that is already up to date.
   define(program, 'migrate', 'Bring the schema up to date, as every start does', 'migrate').action(async () => {
     const config = commandConfig();
-    const ran = await withDatabase(config, (db) => updateSchema(db, config, { onInstall }), { onInstall });
-    print(...ran.map((name) => `Ran ${name}`), 'The schema is up to date.');
+    const migrate = async (db: Database): Promise<void> => {
+      for (const name of await updateSchema(db, config, { onInstall })) print(`Ran ${name}`);
+      await finishUpgrade({ db, config }, unsupervised());
+    };
+    await withDatabase(config, migrate, { onInstall });
+    print('The schema is up to date.');
   });
 }

@@ -2,11 +2,16 @@ import { bundledMigrations, readMigration } from './migrate.ts';
 
 /** The objects of these kinds that exist after the migrations have run. */
 function created(kinds: string, migrations: string[]): string[] {
-  const statement = new RegExp(String.raw`^(CREATE|DROP) (?:UNLOGGED )?(?:${kinds}) (\w+\.)?(\w+)`, 'gm');
+  const move = String.raw`(?: RENAME TO (\w+)| SET SCHEMA (\w+))?`;
+  const statement = new RegExp(
+    String.raw`^(CREATE|DROP|ALTER) (?:UNLOGGED )?(?:${kinds}) (?:(\w+)\.)?(\w+)${move}`,
+    'gm',
+  );
   const names = new Set<string>();
-  for (const [, verb, prefix = 'public.', name] of migrations.map(readMigration).join('\n').matchAll(statement)) {
-    if (verb === 'CREATE') names.add(prefix + name);
-    else names.delete(prefix + name);
+  for (const match of migrations.map(readMigration).join('\n').matchAll(statement)) {
+    const [, verb, schema = 'public', name, newName = name, newSchema = schema] = match;
+    const existed = names.delete(`${schema}.${name}`);
+    if (verb === 'CREATE' || (verb === 'ALTER' && existed)) names.add(`${newSchema}.${newName}`);
   }
   return [...names];
 }
@@ -24,4 +29,4 @@ export const ownTables = (migrations = bundledMigrations()): string[] => [
 export const ownSequences = (): string[] => created('SEQUENCE', bundledMigrations());
 
 /** Their partitions are named `table_YYYYMMDD`. */
-export const PARTITIONED_TABLES = ['internal.event_rows', 'internal.event_templates'];
+export const PARTITIONED_TABLES = ['internal.event_blocks', 'internal.event_templates'];

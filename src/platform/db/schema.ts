@@ -427,24 +427,6 @@ export interface Tables {
     attempts: number;
     expires_at: Date;
   };
-  'internal.old_event_rows': {
-    id: number;
-    project_id: number;
-    issue_id: number;
-    timestamp: Date;
-    received_at: Date;
-    event_id: string;
-    template_id: string | null;
-    kept: boolean;
-    level: string;
-    platform: string;
-    title: string;
-    release: string | null;
-    environment: string | null;
-    counted_tags: unknown;
-    loose_tags: unknown;
-    fills: string | null;
-  };
   'internal.origin': {
     only_row: boolean;
     database_oid: number;
@@ -459,6 +441,10 @@ export interface Tables {
     attempts: number;
     due_at: Date;
     busy_until: Date | null;
+  };
+  'internal.packing': {
+    only_row: boolean;
+    packed_through: number;
   };
   'internal.project_keys': {
     key: string;
@@ -596,7 +582,6 @@ export const OWNERS: Partial<Record<keyof Tables, [column: string, parent?: keyo
   'internal.issue_redirects': ['issue_id', 'issues'],
   'internal.issue_users': ['issue_id', 'issues'],
   'internal.log_fields': ['project_id'],
-  'internal.old_event_rows': ['project_id'],
   'internal.outbox': ['project_id'],
   'internal.project_keys': ['project_id'],
   'internal.project_state': ['project_id'],

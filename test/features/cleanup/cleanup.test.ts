@@ -4,6 +4,7 @@ import { cleanUp } from '../../../src/features/cleanup/cleanup.ts';
 import { ensureReleases } from '../../../src/features/issues/queries/release-order.ts';
 import { deleteProject } from '../../../src/features/projects/operations/projects.ts';
 import { getDiskUse } from '../../../src/features/queue/operations.ts';
+import { DAY, floorTo } from '../../../src/platform/base/time.ts';
 import { SYSTEM } from '../../../src/platform/operations/caller.ts';
 import { addFailedEvent } from '../../../src/platform/queue/failed-events.ts';
 import { startErrata } from '../../support/errata.ts';
@@ -43,8 +44,8 @@ afterAll(async () => {
 
 const column = async (text, values) => (await query(text, values)).map((row) => Object.values(row)[0]);
 const count = async (from) => (await column(`SELECT count(*) FROM ${from}`))[0];
-const partitions = () => column("SELECT relname FROM pg_class WHERE relkind = 'r' AND relname ~ '^event_rows_'");
-const partitionOf = (time) => `event_rows_${new Date(time).toISOString().slice(0, 10).replaceAll('-', '')}`;
+const partitions = () => column("SELECT relname FROM pg_class WHERE relkind = 'r' AND relname ~ '^event_blocks_'");
+const partitionOf = (time) => `event_blocks_${new Date(time).toISOString().slice(0, 10).replaceAll('-', '')}`;
 const cleanup = async (...args) => JSON.parse(await errata.cli('cleanup', '--json', ...args));
 
 async function cleanUpHere(days, options) {
@@ -242,15 +243,40 @@ test('wherever a cleanup stops, no mapping is left without its event and the nex
       expect(error.message).toBe('stopped');
       stops++;
     });
-    expect(await query('SELECT event_id FROM event_mappings EXCEPT SELECT event_id FROM internal.event_rows')).toEqual(
-      [],
-    );
+    expect(
+      await query('SELECT event_id FROM event_mappings EXCEPT SELECT event_id FROM events WHERE data IS NOT NULL'),
+    ).toEqual([]);
     await cleanUpHere(10, { cutoffs });
     expect(await count('events')).toBe(41);
     await expectNoLooseEnds(query);
     await errata.operate(deleteProject, { project: projectId });
   }
   expect(stops).toBeGreaterThan(8);
+});
+
+test('an expired event leaves a block that it shares, even if the next cleanup expires nothing', async () => {
+  const { projectId } = await errata.project();
+  const noon = floorTo(DAY, daysAgo(5)) + DAY / 2;
+  const events = many(20, (n) => pastEvent('shared', noon + n, { extra: { note: n < 5 ? 'expired' : 'stays' } }));
+  await deliver(services, projectId, { events });
+  const holding = (word) => count(`internal.event_blocks WHERE fills::text LIKE '%${word}%'`);
+  expect([await count('internal.event_blocks'), await holding('expired')]).toEqual([1, 1]);
+
+  const { signal } = new AbortController();
+  let hasReachedEvents = false;
+  let batches = 0;
+  signal.throwIfAborted = () => {
+    if (hasReachedEvents && batches++ === 1) throw new Error('stopped');
+  };
+  const progress = () => (hasReachedEvents = true);
+  const cutoffs = new Map([[projectId, new Date(noon + 5)]]);
+  await expect(cleanUpHere(0, { cutoffs, signal, progress })).rejects.toThrow('stopped');
+  expect([await count('events'), await holding('expired')]).toEqual([15, 1]);
+
+  await cleanUpHere(30);
+  expect(await holding('expired')).toBe(0);
+  expect(await count("events WHERE data #>> '{extra,note}' = 'stays'")).toBe(15);
+  await expectNoLooseEnds(query);
 });
 
 test('a long reader keeps the partitions in place, but neither cleanup nor ingestion waits for it', async () => {

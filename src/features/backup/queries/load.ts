@@ -5,7 +5,7 @@ import { from as copyFrom } from 'pg-copy-streams';
 import { UserError } from '../../../platform/base/errors.ts';
 import type { Transaction } from '../../../platform/db/database.ts';
 import { bundledMigrations, readMigration } from '../../../platform/db/migrate.ts';
-import { ownTables, PARTITIONED_TABLES } from '../../../platform/db/own-relations.ts';
+import { ownTables } from '../../../platform/db/own-relations.ts';
 import { raw, sql } from '../../../platform/db/sql.ts';
 import type { DumpItem } from '../script.ts';
 
@@ -66,7 +66,9 @@ export async function loadDump(
   const undo = await suspendChecks(tx, tables);
   await tx.run(raw(`TRUNCATE ${tables.join(', ')}`));
 
-  const awaited = new Set(tables.filter((table) => table !== SKIPPED_TABLE && !PARTITIONED_TABLES.includes(table)));
+  const partitioned = await tx.column<string>(sql`
+    SELECT name FROM unnest(${tables}::text[]) name JOIN pg_partitioned_table ON partrelid = name::regclass`);
+  const awaited = new Set(tables.filter((table) => table !== SKIPPED_TABLE && !partitioned.includes(table)));
   const foreign: string[] = [];
   for await (const item of dump) {
     if ('sequence' in item) {
@@ -75,7 +77,7 @@ export async function loadDump(
       continue;
     }
     const [, parent = '', day] = /^(.*)_(\d{8})$/.exec(item.table) ?? [];
-    const isPartition = PARTITIONED_TABLES.includes(parent);
+    const isPartition = partitioned.includes(parent);
     if (!isPartition && !awaited.delete(item.table)) {
       if (item.table !== 'public.knex_migrations_lock') foreign.push(item.table);
       continue;

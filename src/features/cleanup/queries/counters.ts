@@ -48,8 +48,12 @@ export function counters({ projectId, thinned, horizon, remaining }: ProjectExpi
     // Most keys have a counter, which saves reading every event.
     return sql`
       SELECT ${projectId}::bigint, key FROM ${counted} t
-      UNION ALL SELECT project_id, jsonb_object_keys(loose_tags) FROM ${rows} e
-      WHERE EXISTS (${uncounted}) AND loose_tags ?| ARRAY(${uncounted})`;
+      UNION ALL SELECT b.project_id, k.key FROM (
+        SELECT issue_id, block_id AS id, (received_at AT TIME ZONE 'UTC')::date AS day, array_agg(position) AS positions
+        FROM ${rows} e GROUP BY 1, 2, 3
+      ) held JOIN internal.event_blocks b USING (issue_id, id, day), jsonb_each(b.uncounted_tags) k
+      WHERE EXISTS (${uncounted}) AND k.key = ANY(ARRAY(${uncounted}))
+        AND EXISTS (SELECT FROM unnest(positions) p WHERE k.value ->> (p - 1) IS NOT NULL)`;
   });
   const seenIn = staying(issueReleases, ofProject);
   const quiet = sql`${ofProject} AND last_seen < ${horizon}`;

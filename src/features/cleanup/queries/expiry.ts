@@ -12,7 +12,7 @@ export interface Expiry {
 /** Rows get their ids under their project's lock, so its holder sees all of the project's rows up to this id. */
 export async function lastRowId(db: Db): Promise<number> {
   const { id } = await db.one<{ id: number }>(sql`
-    SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence('internal.event_rows', 'id')), 0) AS id`);
+    SELECT coalesce(pg_sequence_last_value('internal.event_ids'), 0) AS id`);
   return id;
 }
 
@@ -30,11 +30,11 @@ export async function afterEveryReceipt(db: Db): Promise<Date> {
   return time;
 }
 
-export const latestCutoff = ({ cutoffs }: Expiry): Date => new Date(Math.max(0, ...[...cutoffs.values()].map(Number)));
+const latestCutoff = ({ cutoffs }: Expiry): Date => new Date(Math.max(0, ...[...cutoffs.values()].map(Number)));
 
-/** A subquery of the project's event rows `e` that meet the condition. */
+/** A subquery of the project's event rows `e` that meet the condition. Their tags cost time only if they are used. */
 export const eventRows = (projectId: number, condition: Sql): Sql =>
-  sql`(SELECT * FROM internal.event_rows e WHERE e.project_id = ${projectId} AND ${condition})`;
+  sql`(SELECT * FROM internal.rows_with_tags e WHERE e.project_id = ${projectId} AND ${condition})`;
 
 export const countRows = async (db: Db, rows: Sql): Promise<number> =>
   (await db.one<{ count: number }>(sql`SELECT count(*) FROM ${rows}`)).count;

@@ -4,7 +4,7 @@ import { addToHourlyCounts, addToIssueReleases, addToTagCounts } from '../../iss
 
 /** Columns of an event row as the counters have them. */
 export const RELEASE_AND_ENVIRONMENT = sql`coalesce(release, ''), coalesce(environment, '')`;
-export const USER_HASH = sql`md5(nullif(coalesce(counted_tags ->> 'sentry:user', loose_tags ->> 'sentry:user'), ''))::uuid`;
+export const USER_HASH = sql`md5(nullif(tags ->> 'sentry:user', ''))::uuid`;
 
 const BATCH_ISSUES = 1000;
 const BATCH_EVENTS = 20_000;
@@ -21,7 +21,7 @@ export function nextIssues(db: Db, projectId: number, afterId: number): Promise<
 /** Sets the issues' counters from their event rows, sampled or not. The caller holds the project's lock. */
 export async function recountIssues(tx: Transaction, issueIds: number[]): Promise<void> {
   const these = sql`issue_id = ANY(${issueIds}::bigint[])`;
-  const rows = sql`(SELECT * FROM internal.event_rows WHERE ${these}) e`;
+  const rows = sql`(SELECT * FROM internal.rows_with_tags WHERE ${these}) e`;
   const span = sql`count(*), min(timestamp), max(timestamp)`;
   for (const table of ['internal.tag_counts', 'internal.issue_users', 'issue_releases', 'hourly_counts']) {
     await tx.run(sql`DELETE FROM ${raw(table)} WHERE ${these}`);
@@ -36,7 +36,9 @@ export async function recountIssues(tx: Transaction, issueIds: number[]): Promis
     addToHourlyCounts(sql`
       SELECT project_id, issue_id, date_trunc('hour', timestamp), ${RELEASE_AND_ENVIRONMENT}, count(*) FROM ${rows}
       GROUP BY 1, 2, 3, 4, 5`),
-    sql`INSERT INTO internal.issue_users SELECT DISTINCT issue_id, ${USER_HASH} FROM ${rows} WHERE ${USER_HASH} IS NOT NULL`,
+    sql`
+      WITH seen (issue_id, hash) AS MATERIALIZED (SELECT DISTINCT issue_id, ${USER_HASH} FROM ${rows})
+      INSERT INTO internal.issue_users SELECT * FROM seen WHERE hash IS NOT NULL`,
     sql`
       UPDATE issues i SET times_seen = seen.times, first_seen = seen.first, last_seen = seen.last,
         ignored_until_count = ignored_until_count - i.times_seen + seen.times,

@@ -69,14 +69,15 @@ export async function shrinkTable(
     if (!(await attempt('ANALYZE'))) return false;
     const { heap, indexes, toast, live } = await measure(session, table);
     const isSparse = heap > 2 * live;
-    const hasSparseIndexes = indexes > 3 * live + MB;
-    const copy = 2 * live + toast * Math.min(live / (heap || live), 1);
+    const liveToast = toast * Math.min(live / (heap || live), 1);
+    const hasSparseIndexes = indexes > 3 * (live + liveToast) + MB;
+    const copy = 2 * live + liveToast;
     if (!isSparse && !hasSparseIndexes && toast < MB) return true;
     const rewrite = copy < LARGEST_REWRITE && (isSparse || hasSparseIndexes);
     if (rewrite && (await hasDiskSpace(config, copy)) && (await attempt('VACUUM FULL', SHORT_LOCK_WAIT))) return true;
     if (!(await attempt('VACUUM'))) return false;
     if (rewrite || !hasSparseIndexes) return !rewrite;
-    return (await hasDiskSpace(config, live)) && (await attempt('REINDEX TABLE CONCURRENTLY'));
+    return (await hasDiskSpace(config, live + liveToast / 2)) && (await attempt('REINDEX TABLE CONCURRENTLY'));
   } finally {
     await session.run(sql`SET lock_timeout = 0`);
   }

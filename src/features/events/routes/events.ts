@@ -1,7 +1,7 @@
 import { sendDownload } from '../../../api/download.ts';
 import { paged, pageOf } from '../../../api/paging.ts';
 import type { ApiRequest } from '../../../api/request.ts';
-import { ORGANIZATION, ORGANIZATION_SLUG, PROJECT, type Route, route } from '../../../api/route.ts';
+import { needingAllEvents, ORGANIZATION, ORGANIZATION_SLUG, PROJECT, type Route, route } from '../../../api/route.ts';
 import { NotFoundError } from '../../../platform/base/errors.ts';
 import { parseSwitch } from '../../../platform/base/values.ts';
 import { listEventAttachments, openAttachment, type StoredAttachment } from '../../attachments/index.ts';
@@ -62,7 +62,7 @@ const attachmentJson = (file: StoredAttachment): object => ({
   dateCreated: file.received_at,
 });
 
-export const routes: Route[] = [
+export const routes: Route[] = needingAllEvents([
   route('get', issuePaths('/events'), 'issues:read', async (request) => {
     const mapped = request.option('full', parseSwitch);
     const events = await paged(request, (page) => request.run(listEvents, { ...searchOf(request), ...page, mapped }));
@@ -92,4 +92,4 @@ export const routes: Route[] = [
     if (!request.wantsDownload) return attachmentJson(file);
     return sendDownload(request.response, file.name, (await request.run(openAttachment, { id: file.id })).stream);
   }),
-].flat();
+]);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { parseSearch } from '../../../core/search/query.ts';
 import { UserError } from '../../../platform/base/errors.ts';
+import { requireAllEvents } from '../../../platform/db/upgrade.ts';
 import { paging, Ref } from '../../../platform/operations/input.ts';
 import { operation } from '../../../platform/operations/operation.ts';
 import { withinProjects } from '../../projects/index.ts';
@@ -8,10 +10,16 @@ import { findIssue } from '../queries/issues.ts';
 import { runSearch, Search } from '../search.ts';
 import { ISSUES_AT_ONCE } from '../status.ts';
 
+const searchesTags = (query: string): boolean => parseSearch(query).some((term) => term.kind === 'tag');
+
 export const searchIssues = operation({
   permission: 'issues:read',
   input: { ...Search.shape, ...paging(100) },
-  run: ({ db }, { limit, offset, ...search }) => runSearch(db, search, limit, offset),
+  async run({ db, caller }, { limit, offset, ...search }) {
+    // During an upgrade, pages show a notice instead.
+    if (caller.kind === 'token' && searchesTags(search.query)) await requireAllEvents(db);
+    return runSearch(db, search, limit, offset);
+  },
 });
 
 /** The issues for a change in bulk: those that are named, or else all that match the search, up to `limit`. */
@@ -23,6 +31,7 @@ export const selectIssues = operation({
     limit: z.int().min(1).optional(),
   },
   async run({ db }, { id: refs, limit: most = Number.POSITIVE_INFINITY, ...search }) {
+    if (refs.length === 0 && searchesTags(search.query)) await requireAllEvents(db);
     const found = new Map<number, Issue>();
     const inProjects = await withinProjects(db, search.projects);
     for (const ref of refs) {
