@@ -18,14 +18,15 @@ export async function csvLayout(added: ExportColumns[], params: string[]): Promi
   const { stringify } = await import('csv-stringify/sync');
   const toCsv = (rows: unknown[][]): string => stringify(rows, { escape_formulas: true });
   const cellsOf = (line: string): unknown[] => {
-    const [cells = '', parts] = line.split(SEPARATOR);
-    if (!parts) return JSON.parse(cells);
+    const [columns = '', tags, parts] = line.split(SEPARATOR);
+    const cells = [...JSON.parse(columns), tags];
+    if (!parts) return cells;
     const [url, query_string, cookies, ...contexts]: Parts = JSON.parse(parts);
     const addedCells = added.flatMap(({ names, cell }, index) => {
       const context = contexts[index];
       return names.map((name) => context && cell(name, context, { query_string, cookies }));
     });
-    return [...JSON.parse(cells), ...addedCells, ...paramValues(query_string ?? url ?? '', params)];
+    return [...cells, ...addedCells, ...paramValues(query_string ?? url ?? '', params)];
   };
   const extraNames = [...added.flatMap(({ names }) => names), ...params];
   return {

@@ -25,9 +25,9 @@ export const EVENT_COLUMNS = [...Object.keys(COLUMNS), 'tags'];
 
 const PAIRS = Object.entries(COLUMNS).map(([name, value]) => sql`${raw(`'${name}'`)}, ${value}`);
 
-/** An event as a JSON array of the cells of `EVENT_COLUMNS`, or as an object with those columns and `data`. */
+/** An event as a JSON array of its `COLUMNS` followed by its tags, or as an object with those and `data`. */
 const RECORDS = {
-  csv: sql`json_build_array(${join(Object.values(COLUMNS))}, tags::text)`,
+  csv: sql`json_build_array(${join(Object.values(COLUMNS))}), tags`,
   jsonl: sql`json_build_object(${join(PAIRS)}, 'tags', tags, 'data', data)`,
 };
 
