@@ -76,7 +76,7 @@ function roomFor(value: Value | Value[]): number {
 
 function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Buffer> {
   const fields = Object.values(columns);
-  let buffer = Buffer.allocUnsafe(4000);
+  let buffer = Buffer.allocUnsafe(CHUNK_BYTES / 4);
   let end = HEADER.copy(buffer);
   for (const row of rows) {
     end = buffer.writeInt16BE(fields.length, end);
@@ -85,7 +85,7 @@ function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Bu
       const room = roomFor(value);
       if (end + room > buffer.length) {
         yield buffer.subarray(0, end);
-        buffer = Buffer.allocUnsafe(Math.max(room, Math.min(buffer.length * 4, CHUNK_BYTES)));
+        buffer = Buffer.allocUnsafe(Math.max(room, CHUNK_BYTES));
         end = 0;
       }
       end = writeField(buffer, end, type, value);

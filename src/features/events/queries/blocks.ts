@@ -30,7 +30,8 @@ interface Block {
   size: number;
 }
 
-export interface Place {
+interface Place<Event> {
+  event: Event;
   blockId: number;
   position: number;
 }
@@ -47,13 +48,13 @@ function uncountedTags({ events }: Block): string {
 }
 
 /** Returns each event's place. The partitions of their days must exist. */
-export async function writeBlocks(
+export async function writeBlocks<Event extends BlockEvent>(
   tx: Transaction,
   projectId: number,
-  events: BlockEvent[],
-): Promise<Map<BlockEvent, Place>> {
+  events: Event[],
+): Promise<Place<Event>[]> {
   const blocks: Block[] = [];
-  const places = new Map<BlockEvent, Place>();
+  const places: Place<Event>[] = [];
   for (const ofIssue of groupBy(events, (event) => event.issueId).values()) {
     // Counted events share no block with the others, so that the others can be counted later.
     for (const alike of groupBy(ofIssue, (event) => dayOf(event) + (event.uncountedKeys ? 1 : 0)).values()) {
@@ -64,7 +65,7 @@ export async function writeBlocks(
           blocks.push(block);
         }
         block.size += (event.fills?.length ?? 0) + TAG_BYTES * Object.keys(event.tags).length;
-        places.set(event, { blockId: block.first.id, position: block.events.push(event) });
+        places.push({ event, blockId: block.first.id, position: block.events.push(event) });
       }
     }
   }

@@ -63,12 +63,12 @@ export async function rewriteBlocks(
 ): Promise<number> {
   const events = await takeBlocks(tx, day, blocks);
   await prepare?.(events);
-  const places = [...(await writeBlocks(tx, projectId, events))];
-  const eventIds = uuidArray(places.map(([event]) => event.eventId));
+  const places = await writeBlocks(tx, projectId, events);
+  const eventIds = uuidArray(places.map(({ event }) => event.eventId));
   await tx.run(sql`
     UPDATE internal.event_rows e SET block_id = given.block_id, position = given.position
-    FROM unnest(${eventIds}::uuid[], ${places.map(([, place]) => place.blockId)}::bigint[],
-      ${places.map(([, place]) => place.position)}::int[]) given (event_id, block_id, position)
+    FROM unnest(${eventIds}::uuid[], ${places.map((place) => place.blockId)}::bigint[],
+      ${places.map((place) => place.position)}::int[]) given (event_id, block_id, position)
     WHERE (e.event_id, e.project_id) = (given.event_id, ${projectId}) AND e.event_id = ANY(${eventIds}::uuid[])
       AND (e.block_id, e.position) <> (given.block_id, given.position)`);
   return events.length;

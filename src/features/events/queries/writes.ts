@@ -55,23 +55,22 @@ export async function insertTemplates(
 
 /** Writes the events' blocks and rows. Their templates and the partitions of their days must exist. */
 export async function insertEvents(tx: Transaction, projectId: number, events: EventRow[]): Promise<void> {
-  const places = await writeBlocks(tx, projectId, events);
-  await copyRows(tx, 'internal.event_rows', events, {
+  await copyRows(tx, 'internal.event_rows', await writeBlocks(tx, projectId, events), {
     project_id: ['bigint', () => projectId],
-    event_id: ['uuid', (event) => event.eventId],
-    issue_id: ['bigint', (event) => event.issueId],
-    received_at: ['time', (event) => event.receivedAt],
-    id: ['bigint', (event) => event.id],
-    timestamp: ['time', (event) => event.timestamp],
-    block_id: ['bigint', (event) => places.get(event)?.blockId],
-    position: ['integer', (event) => places.get(event)?.position],
-    kept: ['boolean', (event) => event.fills !== undefined],
-    template_id: ['uuid', (event) => event.templateId],
-    level: ['text', (event) => event.level],
-    platform: ['text', (event) => event.platform],
-    title: ['text', (event) => event.title],
-    release: ['text', (event) => event.release],
-    environment: ['text', (event) => event.environment],
+    event_id: ['uuid', ({ event }) => event.eventId],
+    issue_id: ['bigint', ({ event }) => event.issueId],
+    received_at: ['time', ({ event }) => event.receivedAt],
+    id: ['bigint', ({ event }) => event.id],
+    timestamp: ['time', ({ event }) => event.timestamp],
+    block_id: ['bigint', ({ blockId }) => blockId],
+    position: ['integer', ({ position }) => position],
+    kept: ['boolean', ({ event }) => event.fills !== undefined],
+    template_id: ['uuid', ({ event }) => event.templateId],
+    level: ['text', ({ event }) => event.level],
+    platform: ['text', ({ event }) => event.platform],
+    title: ['text', ({ event }) => event.title],
+    release: ['text', ({ event }) => event.release],
+    environment: ['text', ({ event }) => event.environment],
   });
 }
 

@@ -2,14 +2,7 @@ import type { GroupingHash } from '../../../core/grouping/group.ts';
 import { shortId } from '../../../core/grouping/short-id.ts';
 import type { Project } from '../../../core/project.ts';
 import type { Transaction } from '../../../platform/db/database.ts';
-import {
-  type Issue,
-  insertHashes,
-  loadHashOwners,
-  loadIssues,
-  NO_STATUS_DETAILS,
-  reserveIssueIds,
-} from '../../issues/index.ts';
+import { type Issue, insertHashes, loadHashOwners, NO_STATUS_DETAILS, reserveIssueIds } from '../../issues/index.ts';
 import type { GroupedEvent } from './fingerprint.ts';
 
 /** An event with its issue, and what the later steps of the save find out about it. */
@@ -23,10 +16,12 @@ export interface PlacedEvent {
   kept: boolean;
 }
 
+const UNSAVED = 0;
+
 function emptyIssue(project: Project, event: GroupedEvent, now: Date): Issue {
   const seen = new Date(event.timestamp);
   return {
-    id: 0,
+    id: UNSAVED,
     project_id: project.id,
     number: 0,
     short_id: '',
@@ -63,13 +58,7 @@ export interface Assignment {
 export async function assignIssues(tx: Transaction, project: Project, events: GroupedEvent[]): Promise<Assignment> {
   const hashes = new Set<string>();
   for (const event of events) for (const { hash } of event.hashes) hashes.add(hash);
-  const ownerIds = await loadHashOwners(tx, project.id, [...hashes]);
-  const loaded = await loadIssues(
-    tx,
-    [...new Set(ownerIds.values())].filter((id) => id !== null),
-  );
-  const byId = new Map(loaded.map((issue) => [issue.id, issue]));
-  const owners = new Map([...ownerIds].map(([hash, id]) => [hash, id === null ? null : byId.get(id)]));
+  const owners = await loadHashOwners(tx, project.id, [...hashes]);
 
   const placed: PlacedEvent[] = [];
   const discarded: GroupedEvent[] = [];
@@ -86,7 +75,7 @@ export async function assignIssues(tx: Transaction, project: Project, events: Gr
     }
     const issue = owner ?? emptyIssue(project, event, now);
     if (!owner) newIssues.push(issue);
-    else if (byId.has(issue.id)) oldIssues.add(issue);
+    else if (issue.id !== UNSAVED) oldIssues.add(issue);
     for (const hash of event.hashes) {
       if (owners.has(hash.hash)) continue;
       owners.set(hash.hash, issue);

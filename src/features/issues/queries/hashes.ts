@@ -3,6 +3,7 @@ import { copyRows } from '../../../platform/db/copy.ts';
 import type { Db, Transaction } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
 import { hexId, sql, uuidArray } from '../../../platform/db/sql.ts';
+import type { Issue } from './issues.ts';
 
 declare module '../../../platform/db/query.ts' {
   interface ColumnTypes {
@@ -10,14 +11,22 @@ declare module '../../../platform/db/query.ts' {
   }
 }
 
-/** The issue that each known hash leads to, or null where its events are discarded. */
-export async function loadHashOwners(db: Db, projectId: number, hashes: string[]): Promise<Map<string, number | null>> {
-  const rows = await from(db, 'issue_hashes')
-    .select({ hash: hexId('hash') })
-    .select('issue_id')
-    .where({ project_id: projectId })
-    .whereSql(sql`hash = ANY(${uuidArray(hashes)}::uuid[])`);
-  return new Map(rows.map((row) => [row.hash, row.issue_id]));
+/** Null where the hash's events are discarded, and undefined where someone has deleted its issue with SQL. */
+type Owner = Issue | null | undefined;
+
+/** The issue that each known hash leads to. The hashes of one issue share its object. */
+export async function loadHashOwners(db: Db, projectId: number, hashes: string[]): Promise<Map<string, Owner>> {
+  const rows = await db.rows<Issue & { hashes: string; discarded: boolean }>(sql`
+    SELECT i.*, known.hashes, known.issue_id IS NULL AS discarded FROM (
+      SELECT issue_id, string_agg(${hexId('hash')}, ' ') AS hashes FROM issue_hashes
+      WHERE project_id = ${projectId} AND hash = ANY(${uuidArray(hashes)}::uuid[]) GROUP BY 1
+    ) known LEFT JOIN LATERAL (SELECT * FROM issues WHERE id = known.issue_id OFFSET 0) i ON true`);
+  const owners = new Map<string, Owner>();
+  for (const { hashes: own, discarded, ...issue } of rows) {
+    const owner = issue.id ? issue : undefined;
+    for (const hash of own.split(' ')) owners.set(hash, discarded ? null : owner);
+  }
+  return owners;
 }
 
 export function insertHashes(
