@@ -87,9 +87,15 @@ export async function countKeptEvents(db: Db, issueIds: number[], most: number):
 export async function dropEventContent(db: Db, projectId: number, eventIds: string[]): Promise<void> {
   if (eventIds.length === 0) return;
   const these = sql`project_id = ${projectId} AND event_id = ANY(${uuidArray(eventIds)}::uuid[])`;
-  await db.run(sql`
-    WITH files AS (DELETE FROM internal.attachment_rows WHERE ${these}),
-      e AS (UPDATE internal.event_rows SET kept = false, template_id = NULL WHERE ${these} RETURNING *)
-    UPDATE internal.event_blocks b SET fills[e.position] = NULL, size = size - coalesce(length(fills[e.position]), 0) FROM e
-    WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)`);
+  const days = await db.column<string>(sql`
+    WITH files AS (DELETE FROM internal.attachment_rows WHERE ${these})
+    UPDATE internal.event_rows SET kept = false, template_id = NULL WHERE ${these}
+    RETURNING (received_at AT TIME ZONE 'UTC')::date::text`);
+  // Without a day, Postgres would rather read every partition than look the blocks up in each.
+  for (const day of new Set(days)) {
+    await db.run(sql`
+      UPDATE internal.event_blocks b SET fills[e.position] = NULL, size = size - coalesce(length(fills[e.position]), 0)
+      FROM (SELECT * FROM internal.event_rows WHERE ${these}) e
+      WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, ${day})`);
+  }
 }
