@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import '../../src/app/features.ts';
+import { loadFeatures } from '../../src/app/features.ts';
 import { listKeys } from '../../src/features/projects/operations/keys.ts';
 import { createProject } from '../../src/features/projects/operations/projects.ts';
 import { changeSettings } from '../../src/features/projects/operations/settings.ts';
@@ -137,6 +137,8 @@ export async function startErrata({ mode = 'shared', env: given = {}, nodeArgs }
     },
     /** A new project whose settings are in force from its first event, and a way to send to it. */
     async project(settings = {}, name = `p${newProjectNumber++}`) {
+      // Changing settings loads the features. That is slow, and the server would see the new project meanwhile.
+      await loadFeatures();
       const { id, slug } = await operate(createProject, { name });
       const changes = Object.fromEntries(Object.entries(settings).map(([setting, words]) => [setting, [words].flat()]));
       await operate(changeSettings, { project: id, changes });
