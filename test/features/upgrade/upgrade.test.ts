@@ -17,6 +17,8 @@ import { releasedDatabase } from '../../support/released.ts';
 import { waitFor } from '../../support/wait.ts';
 
 const DAY_TABLE = 'internal.event_rows_20270101';
+const ISSUE_COLUMNS =
+  'title, culprit, level, platform, status, times_seen, users_seen, first_seen, last_seen, active_at';
 const OLD_TABLES = "pg_class WHERE relname ~ '^(event_rows_[0-9]|old_event_rows)' AND relkind IN ('r', 'p')";
 
 /**
@@ -27,9 +29,10 @@ const moreEvents = (count) => `
   SET search_path = public;
   INSERT INTO projects OVERRIDING SYSTEM VALUE
   SELECT (jsonb_populate_record(p, '{"id": 2, "slug": "second", "name": "Second"}')).* FROM projects p;
-  INSERT INTO issues OVERRIDING SYSTEM VALUE
-  SELECT (jsonb_populate_record(i, jsonb_build_object('id', 100 + n, 'project_id', 2, 'short_id', 'SECOND-' || n))).*
-  FROM issues i, generate_series(0, 2) n;
+  INSERT INTO issues (id, project_id, number, short_id, ${ISSUE_COLUMNS})
+  OVERRIDING SYSTEM VALUE SELECT 100 + n, 2, n, 'SECOND-' || n, ${ISSUE_COLUMNS}
+  FROM issues, generate_series(0, 2) n;
+  INSERT INTO internal.project_state SELECT 2, settings, 3 FROM internal.project_state;
   INSERT INTO internal.event_templates SELECT 2, id, day, template FROM internal.event_templates;
   ALTER TABLE ${DAY_TABLE} SET (fillfactor = 10);
   INSERT INTO internal.event_rows (project_id, issue_id, timestamp, received_at, event_id, template_id, kept, level,
@@ -104,13 +107,13 @@ test('a killed upgrade has given space back, and a backup finishes it and restor
   const size = async () => Number((await queryOnce(url, `SELECT pg_relation_size('${DAY_TABLE}') AS size`))[0].size);
   const [before, fullSize] = [await contents(url), await size()];
   await interrupted(old);
-  expect(await count(url, 'internal.event_rows WHERE block_id = 0')).toBe(302);
+  expect(await count(url, 'internal.event_rows WHERE block_id = 0')).toBe(300);
   expect(await size()).toBeLessThan(fullSize / 2);
 
   const file = join(env.ERRATA_DATA_DIR, 'errata.tar');
   expect(await runErrata(['backup', file], env)).toMatchObject({
     status: 0,
-    stderr: expect.stringContaining('Upgraded all 302 events'),
+    stderr: expect.stringContaining('Upgraded all 300 events'),
   });
   expect(await contents(url)).toEqual(before);
   expect(await count(url, OLD_TABLES)).toBe(0);
