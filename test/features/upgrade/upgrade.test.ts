@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { mergeIssues } from '../../../src/features/issues/operations/merge.ts';
@@ -59,6 +60,9 @@ const count = async (url, rows) => (await queryOnce(url, `SELECT count(*)::int F
 async function installation(statements) {
   const env = { DATABASE_URL: await releasedDatabase(statements), ERRATA_DATA_DIR: await temporaryDirectory() };
   onTestFinished(() => remove(env.ERRATA_DATA_DIR));
+  await cp(new URL('../../format/v1/data/blobs', import.meta.url), join(env.ERRATA_DATA_DIR, 'blobs'), {
+    recursive: true,
+  });
   return { env, url: env.DATABASE_URL };
 }
 
@@ -139,7 +143,7 @@ test('while events wait, new ones are stored and every reader is told', { timeou
       status: 200,
       text: expect.stringContaining('events from 2027-01-01 and earlier may be missing'),
     });
-    api = await clientWithToken(errata, ['event:read']);
+    api = await clientWithToken(errata, ['read']);
     for (const path of ['/issues/1/events/', '/issues/1/tags/', '/projects/default/default/issues/?query=order:o-1'])
       expect(await api.get(path), path).toMatchObject({ status: 503, text: expect.stringContaining('upgrading') });
     expect((await api.get('/projects/default/default/issues/')).status).toBe(200);
