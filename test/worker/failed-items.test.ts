@@ -31,7 +31,7 @@ test.each([
     CREATE FUNCTION too_large() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
       IF (SELECT count(*) FROM added) > 4 THEN PERFORM nextval('faults'); ${fault}; END IF; RETURN NULL;
     END $$;
-    CREATE TRIGGER too_large AFTER INSERT ON event_mappings REFERENCING NEW TABLE AS added
+    CREATE TRIGGER too_large AFTER INSERT ON internal.event_rows REFERENCING NEW TABLE AS added
     FOR EACH STATEMENT EXECUTE FUNCTION too_large()`);
   onTestFinished(() => errata.query('DROP FUNCTION too_large CASCADE; DROP SEQUENCE faults'));
   process.kill(worker.pid, 'SIGSTOP');
