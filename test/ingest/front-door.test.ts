@@ -145,6 +145,18 @@ describe('refusals', () => {
   });
 });
 
+test('over its limit, an event is turned away unparsed, and counted with its files', async () => {
+  const project = await errata.project({ 'rate-limit': '1/1h' });
+  await project.store(errorEvent('First'));
+  const body = envelope({}, [{ type: 'event' }, '{"unfinished'], [{ type: 'attachment', filename: 'a' }, 'x']);
+  const response = await project.post(body);
+  expect([response.status, response.headers.get('x-sentry-rate-limits')]).toEqual([
+    429,
+    expect.stringContaining('error'),
+  ]);
+  expect(await outcomesOf(errata, project.projectId, 3)).toEqual({ 'stored/event': 1, 'rate_limited/project': 2 });
+});
+
 test('after a mixed run the outcomes add up to the items sent', async () => {
   const project = await errata.project({ 'filter-messages': '*Noise*', 'rate-limit': '4/1h' });
   const [first, second] = [errorEvent('Good'), errorEvent('Good')];

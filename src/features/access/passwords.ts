@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { hash, verify } from '@node-rs/argon2';
 import { UserError } from '../../platform/base/errors.ts';
 import { HttpError } from '../../platform/base/http-error.ts';
 import { createMutex } from '../../platform/base/mutex.ts';
@@ -33,10 +32,13 @@ export function hashPassword(password: string): Promise<string> {
   if (password.length < SHORTEST_PASSWORD || password.length > LONGEST_PASSWORD) {
     throw new UserError(`A password has ${SHORTEST_PASSWORD} to ${LONGEST_PASSWORD} characters`);
   }
-  return inTurn('new password', () => hash(password.normalize()));
+  return inTurn('new password', async () => (await import('@node-rs/argon2')).hash(password.normalize()));
 }
 
 /** Takes as long without a stored hash as with one, so that the time does not tell who has an account. */
 export function passwordMatches(stored: string | undefined, password: string, caller: string): Promise<boolean> {
-  return inTurn(caller, () => (stored ? verify(stored, password.normalize()) : hash(password).then(() => false)));
+  return inTurn(caller, async () => {
+    const { hash, verify } = await import('@node-rs/argon2');
+    return stored ? verify(stored, password.normalize()) : hash(password).then(() => false);
+  });
 }
