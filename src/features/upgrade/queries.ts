@@ -44,7 +44,7 @@ export async function lastRows(
   const batches = await db.rows<Batch>(sql`
     WITH tail AS (
       SELECT ctid, project_id, issue_id, id, coalesce(octet_length(fills), 0) + ${ROW_BYTES} AS size,
-        sum(pg_column_size(fills)) OVER (ORDER BY ctid DESC ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS later
+        sum(pg_column_size(fills)) OVER (ORDER BY ctid DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS later
       FROM ${raw(table.name)} WHERE ctid >= ${`(${start},0)`}::tid AND ctid < ${`(${end},0)`}::tid
     ), numbered AS (
       SELECT *, sum(size) OVER (PARTITION BY project_id ORDER BY issue_id, id) / ${BATCH_BYTES} AS batch
