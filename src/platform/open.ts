@@ -13,6 +13,7 @@ import { Database, isTransient } from './db/database.ts';
 import { type Installation, noteLastUseOfId, openInstallation } from './db/installation.ts';
 import { migrate } from './db/migrate.ts';
 import { bytesToMigrate } from './db/upgrade.ts';
+import { fullBallastSize, restoreBallast } from './disk/ballast.ts';
 import { availableBytes, hasDiskSpace, measureSpace } from './disk/space.ts';
 import { log } from './log.ts';
 import { Queues } from './queue/queues.ts';
@@ -79,8 +80,12 @@ export async function withDatabase<T>(
 /** Postgres stops if its log cannot be written. The new indexes take their room twice, once in that log. */
 async function requireRoomToMigrate(db: Database, config: Config): Promise<void> {
   const bytes = config.databaseUrl ? 0 : 2 * (await bytesToMigrate(db));
-  if (bytes === 0 || (await hasDiskSpace(config, bytes))) return;
-  const lacking = bytes - availableBytes(await measureSpace(config.dataDir));
+  if (bytes === 0) return;
+  // The ballast would otherwise take its room during the migration.
+  await restoreBallast(config.dataDir);
+  if (await hasDiskSpace(config, bytes)) return;
+  const space = await measureSpace(config.dataDir);
+  const lacking = bytes + fullBallastSize(space) - availableBytes(space);
   throw new UserError(
     `The disk of ${config.dataDir} is too full for the upgrade, and nothing was changed. ` +
       `Free ${formatBytes(lacking)}, or run "errata cleanup" with the earlier version`,

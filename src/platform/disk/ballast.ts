@@ -10,12 +10,12 @@ import { availableBytes, MB, measureSpace, reserveOf, type Space } from './space
 /** This much is freed beyond the reserve, so that events are accepted again after a cleanup. */
 const BYTES_FOR_EVENTS = 8 * MB;
 
-const fullSize = ({ segment }: Space): number => 32 * MB + 3 * segment;
+export const fullBallastSize = ({ segment }: Space): number => 32 * MB + 3 * segment;
 const bytesToStart = ({ segment }: Space): number => segment + 4 * MB;
 
 /** For each purpose, the free bytes that it wants, and the ballast that is kept in case the disk fills again. */
 const NEEDS = {
-  run: (space: Space) => ({ wanted: bytesToStart(space), kept: fullSize(space) / 2 }),
+  run: (space: Space) => ({ wanted: bytesToStart(space), kept: fullBallastSize(space) / 2 }),
   start: (space: Space) => ({ wanted: bytesToStart(space), kept: 0 }),
   cleanup: (space: Space) => ({ wanted: reserveOf(space) + BYTES_FOR_EVENTS, kept: 0 }),
 };
@@ -48,7 +48,7 @@ export async function restoreBallast(dataDir: string): Promise<void> {
     const [space, { size, uid }, owner] = await Promise.all([measureSpace(dataDir), file.stat(), stat(dataDir)]);
     // A command run with sudo must not lock the data directory's owner out.
     if (uid !== owner.uid && process.getuid?.() === 0) await file.chown(owner.uid, owner.gid);
-    const goal = Math.min(fullSize(space), size + availableBytes(space) - BYTES_FOR_EVENTS);
+    const goal = Math.min(fullBallastSize(space), size + availableBytes(space) - BYTES_FOR_EVENTS);
     if (goal < size + MB) return;
     // The bytes are random, because zeros take no space on a file system that compresses.
     const noise = randomBytes(MB);
