@@ -79,7 +79,7 @@ export async function finishUpgrade({ db: given, config }: Target, supervision: 
   const upgrade = (db: Database): Promise<void> =>
     db.session(async (session) => {
       for (let tries = 0; !(await queries.tryUpgradeLock(session)); tries++) {
-        if (tries === 1) progress('Waiting until the events are upgraded. The server logs its progress');
+        if (tries === 1) progress('Waiting for another process to finish upgrading the events');
         await delay(SECOND / 2, undefined, { signal });
       }
       await moveAll({ db, config }, supervision);

@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { cp } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { dropEventContent } from '../../../src/features/events/queries/writes.ts';
 import { mergeIssues } from '../../../src/features/issues/operations/merge.ts';
 import { deleteIssues } from '../../../src/features/issues/operations/triage.ts';
 import { Database } from '../../../src/platform/db/database.ts';
@@ -129,13 +131,21 @@ test('a killed upgrade has given space back, and a backup finishes it and restor
 });
 
 test('while events wait, new ones are stored and every reader is told', { timeout: 180_000 }, async () => {
-  const old = await installation(moreEvents(4300));
+  const old = await installation(`${moreEvents(4300)}
+    INSERT INTO internal.signals (project_id, events) SELECT 2, json_build_array(json_build_object('eventId', md5('1')))`);
   const { env, url } = old;
+  const ERRATA_PROCESSORS = join(env.ERRATA_DATA_DIR, 'processors.mjs');
+  await writeFile(
+    ERRATA_PROCESSORS,
+    `export default [{ name: 'tell', async postProcess([{ eventId }], { project, loadEvent }) {
+      if (project.id === 2) console.log('Loaded', (await loadEvent(eventId))?.platform);
+    } }]`,
+  );
   let errata;
   let api;
   let counting;
   await interrupted(old, async () => {
-    errata = await startErrata({ env });
+    errata = await startErrata({ env: { ...env, ERRATA_PROCESSORS } });
     onTestFinished(() => errata.stop());
     await errata.store(errorEvent('Meanwhile'));
     const admin = await loggedIn(errata, 'ann@example.com', 'admin');
@@ -157,10 +167,11 @@ test('while events wait, new ones are stored and every reader is told', { timeou
   });
   expect(JSON.parse(await counting)).toEqual([{ count: 270 }]);
   expect((await api.get('/issues/1/events/')).status).toBe(200);
+  expect(await waitFor(() => /Loaded (\w+)/.exec(errata.web.output())?.[1])).toBe('python');
   expect(await count(url, "events WHERE title LIKE 'Meanwhile%' AND id > 4302")).toBe(1);
 });
 
-test('events that wait follow a merge and a deletion', { timeout: 180_000 }, async () => {
+test('events that wait follow a merge, a deletion and sampling', { timeout: 180_000 }, async () => {
   const old = await installation(moreEvents(400));
   await interrupted(old);
   const db = new Database(old.url);
@@ -168,10 +179,11 @@ test('events that wait follow a merge and a deletion', { timeout: 180_000 }, asy
   const operate = runnerFor({ db }, COMMAND_LINE);
   await operate(mergeIssues, { issues: [100, 101] });
   await operate(deleteIssues, { issues: [102] });
+  await dropEventContent(db, 2, [hash('md5', '1')]);
   await runErrata(['migrate'], old.env);
   const held =
     'SELECT issue_id, sum(cardinality(event_ids))::int AS events FROM internal.event_blocks WHERE project_id = 2 GROUP BY 1';
   const [{ id }] = await queryOnce(old.url, 'SELECT id FROM issues WHERE project_id = 2');
   expect(await queryOnce(old.url, held)).toEqual([{ issue_id: id, events: 200 }]);
-  expect(await count(old.url, 'events WHERE project_id = 2 AND data IS NOT NULL')).toBe(180);
+  expect(await count(old.url, 'events WHERE project_id = 2 AND data IS NOT NULL')).toBe(179);
 });

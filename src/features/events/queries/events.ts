@@ -58,6 +58,11 @@ export async function neighboursOf(
   return { previous, next };
 }
 
+/** Whether one of the events is of release 0.1.0 and has yet to move into a block. */
+export const awaitsUpgrade = async (db: Db, project_id: number, eventIds: string[]): Promise<boolean> =>
+  (await from(db, 'internal.event_rows').where({ project_id, block_id: 0 }).whereAny('event_id', eventIds).first()) !==
+  undefined;
+
 /** Those of the events that were counted, whether they were stored or sampled out. */
 export async function knownEventIds(db: Db, eventIds: string[]): Promise<Set<string>> {
   const known = await from(db, 'event_mappings')
