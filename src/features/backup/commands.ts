@@ -4,7 +4,9 @@ import { print } from '../../cli/output.ts';
 import { supervision } from '../../cli/supervision.ts';
 import { UserError } from '../../platform/base/errors.ts';
 import { formatBytes } from '../../platform/base/values.ts';
+import { withDatabase } from '../../platform/open.ts';
 import { NoInstallation } from '../../platform/server-settings.ts';
+import { finishUpgrade } from '../upgrade/index.ts';
 import { createBackup } from './operations.ts';
 import { restore } from './restore.ts';
 
@@ -23,7 +25,10 @@ async function backupCommand(file: string): Promise<void> {
 }
 
 async function restoreCommand(file: string): Promise<void> {
-  const { createdAt } = await restore(commandConfig(), file, supervision());
+  const [config, supervised] = [commandConfig(), supervision()];
+  const { createdAt, format } = await restore(config, file, supervised);
+  // Only release 0.1.0 wrote this format.
+  if (format === 1) await withDatabase(config, (db) => finishUpgrade({ db, config }, supervised));
   print(`Restored the backup of ${createdAt}. Start Errata with: errata start`);
 }
 
