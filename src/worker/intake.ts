@@ -29,13 +29,13 @@ import { Spool } from '../platform/queue/spool.ts';
 import type { Storage } from '../platform/services.ts';
 
 /** Counters cost the same for one event of an issue as for a hundred, so a busy worker gathers before it saves. */
-const GATHER_MS = 400;
+const GATHER_MS = 500;
 const QUIET_MS = FETCH_PAUSE_MS + 20;
 /** A batch from a segment has done its own gathering. Only one with this many events is likely to have a successor. */
 const BUSY_EVENTS = 10;
 const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 /** Small events take nearly as long to save as large ones, and a project's turn has to stay short. */
-const FULL_GROUP_EVENTS = 3000;
+const FULL_GROUP_EVENTS = 3900;
 const RETRY_MS = 500;
 /** While a long merge or cleanup holds a project's lock, its jobs go back, so that other projects' can be taken. */
 const LOCKED_PAUSE_MS = 2000;
