@@ -101,7 +101,7 @@ const withPipeline = (work) =>
     const parts = { kinds: await loadItemKinds(), extensions: [] };
     const intake = new Intake(services, (projectId, batches) => digest(projectId, batches, parts, services));
     const stopConsuming = await consume(services.queues.location, (batch) => intake.take(batch));
-    const producer = new Producer(services);
+    const producer = new Producer(services, { hasBothRoles: false });
     const ingest = await openIngest(services, producer);
     const server = createServer(ingestRouter((upload) => accept(upload, ingest), [])).listen(0, '127.0.0.1');
     await once(server, 'listening');
