@@ -49,7 +49,7 @@ async function watchBlobStore({ blobs }: Services, role: ServerOptions['role']):
 function watchDisk(disk: DiskGuard): Chore {
   return startChore('measure the disk', SECOND, async () => {
     await disk.recheck();
-    return disk.isLow ? SECOND / 20 : SECOND;
+    return disk.isLow ? { pauseMs: SECOND / 20 } : undefined;
   });
 }
 

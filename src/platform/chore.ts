@@ -20,11 +20,20 @@ export async function stopAll(chores: Stoppable[]): Promise<void> {
   await Promise.all(chores.map((chore) => chore.stop()));
 }
 
+/** It is no bare number, so that a count which a query returns cannot pass for one. */
+export interface Pause {
+  pauseMs: number;
+}
+
 /**
- * Runs `pass` at once and then again `everyMs` after each pass ends. A pass that returns a number sets the next
- * pause itself. A pass that throws is logged and tried again.
+ * Runs `pass` at once and then again `everyMs` after each pass ends. A pass that returns a `Pause` sets the next
+ * one itself. A pass that throws is logged and tried again.
  */
-export function startChore(name: string, everyMs: number, pass: (stopping: AbortSignal) => Promise<unknown>): Chore {
+export function startChore(
+  name: string,
+  everyMs: number,
+  pass: (stopping: AbortSignal) => Promise<Pause | undefined> | Promise<void>,
+): Chore {
   const stopping = new AbortController();
   let woken = false;
   let endPause = (): void => {};
@@ -37,7 +46,7 @@ export function startChore(name: string, everyMs: number, pass: (stopping: Abort
       });
       if (woken) continue;
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, typeof pause === 'number' ? pause : everyMs);
+        const timer = setTimeout(resolve, pause ? pause.pauseMs : everyMs);
         endPause = () => {
           clearTimeout(timer);
           resolve();

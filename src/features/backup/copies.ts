@@ -75,6 +75,9 @@ export function startCopyChores(services: Services): Chore[] {
   return [
     copying,
     startChore("copy the original's jobs", MINUTE, () => copyJobs(services)),
-    startChore('write to the blob store', MINUTE, () => services.blobs.folders.writeHeartbeat().then(copying.wake)),
+    startChore('write to the blob store', MINUTE, async () => {
+      await services.blobs.folders.writeHeartbeat();
+      copying.wake();
+    }),
   ];
 }

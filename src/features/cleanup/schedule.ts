@@ -61,13 +61,13 @@ export function startCleanupSchedule(services: Services): Stoppable {
   const chore = startChore('clean up', MINUTE, async (signal) => {
     const now = await withDeadline(readClock(), ANSWER_WITHIN_MS);
     const started = performance.now();
-    if (started < cleanupAt) return Math.min(cleanupAt - started, MINUTE);
-    if (!now) return MINUTE;
+    if (started < cleanupAt) return { pauseMs: Math.min(cleanupAt - started, MINUTE) };
+    if (!now) return undefined;
     cleanupAt = started + HOUR;
     const findOrphans = started > orphanSweepAt;
     await applyRetention(services, now, findOrphans, signal);
     if (findOrphans) orphanSweepAt = started + DAY;
-    return MINUTE;
+    return undefined;
   });
   return {
     async stop() {

@@ -13,7 +13,9 @@ export default {
   pages: () => [import('./pages.tsx')],
   webhooks: () => [import('./routes.ts')],
   outbox: [deliveryHandler],
-  chores: ({ db }) => [startChore('forget old GitHub deliveries', 10 * MINUTE, () => forgetOldDeliveries(db))],
+  chores: ({ db }) => [
+    startChore('forget old GitHub deliveries', 10 * MINUTE, async () => void (await forgetOldDeliveries(db))),
+  ],
   settings: {
     'github-secret': {
       ...value('Integrations', '', 'The secret of the GitHub webhook', (word) => word || undefined),

@@ -79,6 +79,6 @@ export function startPacking(target: Target): Stoppable {
     const mayGoOn = async (): Promise<boolean> =>
       !signal.aborted && performance.now() < until && !isFlood(await readPosition(target.db));
     if (await packer.pack(position, mayGoOn)) packed = position;
-    else return 10 * SECOND;
+    else return { pauseMs: 10 * SECOND };
   });
 }

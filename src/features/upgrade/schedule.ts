@@ -16,7 +16,7 @@ const progress = (line: string): void => log.info(line);
 export const startUpgrade = (services: Services): Stoppable =>
   startChore('upgrade the events', 5 * SECOND, async (signal) => {
     await finishUpgrade(services, { signal, progress });
-    return HOUR;
+    return { pauseMs: HOUR };
   });
 
 /** Holds up a server's start for a small database, so that nobody sees it half upgraded. */

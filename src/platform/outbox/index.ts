@@ -121,6 +121,6 @@ function startSending(sender: TaskSender, storage: Storage): Chore {
 export function startHandler(handler: OutboxHandler, storage: Storage): Chore {
   if ('send' in handler) return startSending(handler, storage);
   return startChore(`handle the tasks of the topic ${handler.topic}`, SECOND, async (stopping) =>
-    (await handleTasks(handler, storage, stopping)) ? 0 : undefined,
+    (await handleTasks(handler, storage, stopping)) ? { pauseMs: 0 } : undefined,
   );
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IQueueBackend, Job, Worker } from 'bullmq';
 import { SECOND } from '../base/time.ts';
-import { type Chore, startChore } from '../chore.ts';
+import { type Chore, type Pause, startChore } from '../chore.ts';
 import type { BatchData } from './batch.ts';
 import { FairScheduler } from './fair-scheduler.ts';
 
@@ -46,20 +46,20 @@ export class Fetcher {
   }
 
   /** Takes jobs until the queue is empty or the worker is full. Returns how long to pause then. */
-  async #fetch(stopping: AbortSignal): Promise<number | undefined> {
+  async #fetch(stopping: AbortSignal): Promise<Pause | undefined> {
     const backend = this.worker.getBackend();
     while (!stopping.aborted) {
       if (performance.now() >= this.#listAt) this.#setWaiting((await backend.getRanges(['waiting'], 0, -1)).flat());
       const choice = this.#scheduler.next();
       this.#isFull = !choice;
-      if (!choice) return Math.max(this.#listAt - performance.now(), 0);
+      if (!choice) return { pauseMs: Math.max(this.#listAt - performance.now(), 0) };
       // This fails if another worker has finished the job. Any other fault fails the next call too.
       if (choice.id) await backend.changePriority(choice.id, 0, true).catch(() => {});
       const token = randomUUID();
       const job: Job<BatchData, void> | undefined = await this.worker.getNextJob(token, { block: !choice.id });
       if (!job) {
         this.#setWaiting([]);
-        return FETCH_PAUSE_MS;
+        return { pauseMs: FETCH_PAUSE_MS };
       }
       this.#run(job, token, this.#scheduler.hold(job.id ?? '', choice));
     }

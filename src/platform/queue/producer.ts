@@ -4,7 +4,7 @@ import { getOrAdd } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import { unavailable } from '../base/http-error.ts';
 import { withDeadline } from '../base/time.ts';
-import { type Chore, startChore, stopAll } from '../chore.ts';
+import { type Chore, type Pause, startChore, stopAll } from '../chore.ts';
 import { sql } from '../db/sql.ts';
 import { warnSparingly } from '../log.ts';
 import type { Services } from '../services.ts';
@@ -56,7 +56,7 @@ export class Producer {
     this.#chores = [
       this.#draining,
       startChore('add a job to the queue', 1000, () => this.#probe()),
-      startChore('measure the backlog', 1000, () => this.#capacity.measure()),
+      startChore('measure the backlog', 1000, async () => ({ pauseMs: await this.#capacity.measure() })),
     ];
   }
 
@@ -148,11 +148,11 @@ export class Producer {
   }
 
   /** The first write after a quiet time wakes this at once. Only later ones wait for the segment to end. */
-  async #drain(stopping: AbortSignal): Promise<number | undefined> {
+  async #drain(stopping: AbortSignal): Promise<Pause | undefined> {
     const started = performance.now();
     await this.#writer.seal();
     const { done, left } = await this.#drainer.drain(stopping);
-    if (left > 0) return 0;
+    if (left > 0) return { pauseMs: 0 };
     if (done === 0) this.#queueIsDown = false;
     else {
       const segmentMs = Math.min(Math.max(done * SEGMENT_MS_PER_JOB, SEGMENT_MS), LONGEST_SEGMENT_MS);
