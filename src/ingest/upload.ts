@@ -5,6 +5,7 @@ import { codecFor, decodeAtOnce, decodeInPieces, windowBytes } from '../core/pro
 import { now } from '../platform/base/clock.ts';
 import { getOrAdd } from '../platform/base/collections.ts';
 import { emptyBody, overloaded } from '../platform/base/http-error.ts';
+import { GROUP_REQUESTS } from '../platform/queue/segment-writer.ts';
 import { Reservation } from './memory.ts';
 import { paced } from './pacing.ts';
 import { Semaphore } from './project-queue.ts';
@@ -18,16 +19,20 @@ const MOST_INFLATED = 4;
 const inflated = new Map<number, Semaphore>();
 
 let turn: Promise<void> | undefined;
+let waiting = 0;
 
 /**
- * Resolves for all requests of one turn of the event loop together. They then pass each step side by side, which
- * keeps that step's code in the processor's cache.
+ * Resolves for the requests of one turn of the event loop together. They then pass each step side by side, which keeps
+ * that step's code in the processor's cache. A crowd is split, so that one group is screened while another is written.
  */
 function endOfTurn(): Promise<void> {
-  turn ??= setImmediate().then(() => {
-    turn = undefined;
+  if (turn && waiting++ < GROUP_REQUESTS) return turn;
+  const next: Promise<void> = (turn ?? Promise.resolve()).then(async () => {
+    await setImmediate();
+    if (turn === next) turn = undefined;
   });
-  return turn;
+  [turn, waiting] = [next, 1];
+  return next;
 }
 
 /** One request from an SDK, and the memory that its body holds until `release`. */

@@ -14,6 +14,8 @@ import { SEGMENT_PREFIX, type Spool } from './spool.ts';
 /** A write costs as much as several events, so it waits up to this long for requests that have already arrived. */
 export const GATHER_MS = 10;
 export const FULL_BATCH_BYTES = 4 * 1024 * 1024;
+/** This many requests are worth a write of their own. */
+export const GROUP_REQUESTS = 32;
 const FULL_SEGMENT_BYTES = 32 * 1024 * 1024;
 const FLAGS = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL | constants.O_DSYNC;
 
@@ -41,7 +43,7 @@ export class SegmentWriter {
   readonly #exclusively = createMutex();
   readonly #coalescer = new Coalescer<Entry>({
     flush: (entries) => this.#exclusively(() => this.#write(entries)),
-    weigh: ({ items }) => weigh(items),
+    weigh: ({ items }) => Math.max(weigh(items), Math.ceil(FULL_BATCH_BYTES / GROUP_REQUESTS)),
     fullWeight: FULL_BATCH_BYTES,
     quietMs: () => 0,
     longestWaitMs: GATHER_MS,
