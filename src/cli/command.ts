@@ -7,10 +7,8 @@ import { log } from '../platform/log.ts';
 import type { Supervision } from '../platform/maintenance.ts';
 import { type OpenOptions, withServices } from '../platform/open.ts';
 import { COMMAND_LINE } from '../platform/operations/caller.ts';
-import type { Runner } from '../platform/operations/operation.ts';
-import { runnerFor } from '../platform/operations/operation.ts';
-import type { ServerSetting } from '../platform/server-settings.ts';
-import { requireSettings } from '../platform/server-settings.ts';
+import { type Runner, runnerFor } from '../platform/operations/operation.ts';
+import { requireSettings, type ServerSetting } from '../platform/server-settings.ts';
 import type { Services } from '../platform/services.ts';
 import { remark } from './output.ts';
 

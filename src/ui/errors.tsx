@@ -6,8 +6,7 @@ import { log, warnSparingly } from '../platform/log.ts';
 import { ForbiddenError } from '../platform/operations/caller.ts';
 import { Empty, Link } from './parts/basics.tsx';
 import { Page, PublicPage } from './parts/layout.tsx';
-import type { Site } from './site.ts';
-import { answer } from './site.ts';
+import { answer, type Site } from './site.ts';
 
 const TITLES: Record<number, string> = {
   401: 'Log in first',

@@ -1,15 +1,12 @@
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
-import type { VNode } from 'preact';
-import { createContext } from 'preact';
+import { createContext, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { storable } from '../core/protocol/json.ts';
 import { HttpError } from '../platform/base/http-error.ts';
 import { parseWholeNumber, reading } from '../platform/base/values.ts';
-import type { Caller, UserCaller } from '../platform/operations/caller.ts';
-import { can, VISITOR } from '../platform/operations/caller.ts';
-import type { Runner } from '../platform/operations/operation.ts';
-import { runnerFor } from '../platform/operations/operation.ts';
+import { type Caller, can, type UserCaller, VISITOR } from '../platform/operations/caller.ts';
+import { type Runner, runnerFor } from '../platform/operations/operation.ts';
 import type { Permission } from '../platform/operations/permissions.ts';
 import type { Services } from '../platform/services.ts';
 

@@ -6,14 +6,12 @@ import { UserError } from '../platform/base/errors.ts';
 import { HttpError } from '../platform/base/http-error.ts';
 import { MINUTE } from '../platform/base/time.ts';
 import type { Db } from '../platform/db/database.ts';
-import type { UserCaller } from '../platform/operations/caller.ts';
-import { authorize, VISITOR } from '../platform/operations/caller.ts';
+import { authorize, type UserCaller, VISITOR } from '../platform/operations/caller.ts';
 import type { Permission } from '../platform/operations/permissions.ts';
 import type { Services } from '../platform/services.ts';
 import { checkFormToken, checkOrigin } from './forgery.ts';
 import { withQuery } from './paths.ts';
-import type { Additions, Section } from './request.ts';
-import { PageRequest, RequestContext } from './request.ts';
+import { type Additions, PageRequest, RequestContext, type Section } from './request.ts';
 
 type FindCaller = (db: Db, session: string) => Promise<UserCaller | undefined>;
 

@@ -3,8 +3,7 @@ import { UserError } from '../../platform/base/errors.ts';
 import { DAY } from '../../platform/base/time.ts';
 import type { Transaction } from '../../platform/db/database.ts';
 import type { Role } from '../../platform/operations/permissions.ts';
-import type { User } from './queries/users.ts';
-import { hasUsers, insertUser } from './queries/users.ts';
+import { hasUsers, insertUser, type User } from './queries/users.ts';
 
 export const SESSION_MS = 30 * DAY;
 

@@ -1,6 +1,5 @@
 import type { ApiRequest } from '../../api/request.ts';
-import type { Route } from '../../api/route.ts';
-import { route } from '../../api/route.ts';
+import { type Route, route } from '../../api/route.ts';
 import type { TokenScope } from '../../platform/operations/permissions.ts';
 
 const SENTRY_SCOPES: Record<TokenScope, string[]> = {

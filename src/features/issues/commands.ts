@@ -2,16 +2,14 @@ import { type Command, Option } from 'commander';
 import type { z } from 'zod';
 import { connect, connectToEvents, define, jsonOption, projectOption, wholeNumber } from '../../cli/command.ts';
 import { confirm } from '../../cli/confirm.ts';
-import type { JsonOption } from '../../cli/output.ts';
-import { print, printList, remark } from '../../cli/output.ts';
+import { type JsonOption, print, printList, remark } from '../../cli/output.ts';
 import type { Runner } from '../../platform/operations/operation.ts';
 import { mergeIssues } from './operations/merge.ts';
 import { getIssue } from './operations/read.ts';
 import { searchIssues } from './operations/search.ts';
 import { changeStatus, deleteIssues, listDiscarded, undiscardIssue } from './operations/triage.ts';
 import type { Issue } from './queries/issues.ts';
-import type { Sort } from './search.ts';
-import { SORTS } from './search.ts';
+import { SORTS, type Sort } from './search.ts';
 import type { StatusChange } from './status.ts';
 
 export const advice = {

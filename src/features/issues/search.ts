@@ -1,14 +1,11 @@
 import { z } from 'zod';
 import { parseEventId } from '../../core/event/event-id.ts';
-import type { Condition, Term } from '../../core/search/query.ts';
-import { describeUnknownTags, parseSearch } from '../../core/search/query.ts';
+import { type Condition, describeUnknownTags, parseSearch, type Term } from '../../core/search/query.ts';
 import type { Database, Db } from '../../platform/db/database.ts';
 import { choice, Ref } from '../../platform/operations/input.ts';
 import { withinProjects } from '../projects/index.ts';
-import type { Issue } from './queries/issues.ts';
-import { findIssue, loadIssues } from './queries/issues.ts';
-import type { Matches } from './queries/search.ts';
-import { issueIdsOfEvent, matchIssues } from './queries/search.ts';
+import { findIssue, type Issue, loadIssues } from './queries/issues.ts';
+import { issueIdsOfEvent, type Matches, matchIssues } from './queries/search.ts';
 import { unknownTagKeys } from './queries/tags.ts';
 import { STATUSES } from './status.ts';
 

@@ -4,10 +4,9 @@ import type { Database, Transaction } from '../../platform/db/database.ts';
 import { withProjectLock } from '../../platform/db/locks.ts';
 import { time, wholeNumber } from '../../platform/operations/input.ts';
 import { allProjects } from '../projects/index.ts';
-import type { Activity, ActivityData, NewActivity } from './queries/activity.ts';
-import { addActivity } from './queries/activity.ts';
-import type { Issue } from './queries/issues.ts';
+import { type Activity, type ActivityData, addActivity, type NewActivity } from './queries/activity.ts';
 import {
+  type Issue,
   issuesDue,
   loadIssues,
   NO_STATUS_DETAILS,

@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { UserError } from '../../platform/base/errors.ts';
 import type { Db } from '../../platform/db/database.ts';
-import type { ProjectKey } from './queries/keys.ts';
-import { insertKey } from './queries/keys.ts';
+import { insertKey, type ProjectKey } from './queries/keys.ts';
 
 /** The parts of a DSN to keep. Those left out are random. */
 export const KEY_PARTS = { key: z.string().optional(), secret: z.string().optional() };

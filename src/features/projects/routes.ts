@@ -1,7 +1,6 @@
 import { pageOf } from '../../api/paging.ts';
 import type { ApiRequest } from '../../api/request.ts';
-import type { Route } from '../../api/route.ts';
-import { ORGANIZATION, ORGANIZATION_SLUG, PROJECT, route } from '../../api/route.ts';
+import { ORGANIZATION, ORGANIZATION_SLUG, PROJECT, type Route, route } from '../../api/route.ts';
 import type { ProjectSummary } from '../../core/project.ts';
 import { SECOND } from '../../platform/base/time.ts';
 import { parseChoice, parseRateLimit } from '../../platform/base/values.ts';

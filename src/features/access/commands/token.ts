@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { connect, connectOrInstall, define, jsonOption } from '../../../cli/command.ts';
-import type { JsonOption } from '../../../cli/output.ts';
-import { print, printList } from '../../../cli/output.ts';
+import { type JsonOption, print, printList } from '../../../cli/output.ts';
 import { TOKEN_SCOPES } from '../../../platform/operations/permissions.ts';
 import { createToken, listTokens, revokeToken } from '../operations/tokens.ts';
 

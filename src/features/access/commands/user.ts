@@ -2,8 +2,7 @@ import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { connect, connectOrInstall, define, jsonOption } from '../../../cli/command.ts';
 import { confirm } from '../../../cli/confirm.ts';
-import type { JsonOption } from '../../../cli/output.ts';
-import { print, printList } from '../../../cli/output.ts';
+import { type JsonOption, print, printList } from '../../../cli/output.ts';
 import { ROLES } from '../../../platform/operations/permissions.ts';
 import { changeRole, createUser, getUser, listUsers, removeUser, resetPassword } from '../operations/users.ts';
 

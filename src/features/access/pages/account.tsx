@@ -3,16 +3,15 @@ import { DAY } from '../../../platform/base/time.ts';
 import { Section, Table } from '../../../ui/parts/basics.tsx';
 import { Field, Form, Submit } from '../../../ui/parts/forms.tsx';
 import { Page, PublicPage } from '../../../ui/parts/layout.tsx';
-import type { PageRequest } from '../../../ui/request.ts';
-import { localPath } from '../../../ui/request.ts';
+import { localPath, type PageRequest } from '../../../ui/request.ts';
 import type { Redirect, Site } from '../../../ui/site.ts';
 import { SESSION_MS } from '../accounts.ts';
-import type { Login } from '../operations/login.ts';
 import {
   changeOwnPassword,
   checkFirstRunLink,
   createFirstAdmin,
   isFirstRun,
+  type Login,
   logIn,
   logOut,
 } from '../operations/login.ts';

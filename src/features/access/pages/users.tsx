@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import type { Role } from '../../../platform/operations/permissions.ts';
-import { ROLES } from '../../../platform/operations/permissions.ts';
+import { ROLES, type Role } from '../../../platform/operations/permissions.ts';
 import { AdminPage } from '../../../ui/parts/admin-page.tsx';
 import { Badge, Section, ShownOnce, Table, Time } from '../../../ui/parts/basics.tsx';
 import { Action, captioned, Field, Form, Select, Submit } from '../../../ui/parts/forms.tsx';

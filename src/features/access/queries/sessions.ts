@@ -1,8 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { Database, Db } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
-import type { Row } from '../../../platform/db/query.ts';
-import { onlyRow } from '../../../platform/db/query.ts';
+import { onlyRow, type Row } from '../../../platform/db/query.ts';
 import { fromNow, NOW, sql } from '../../../platform/db/sql.ts';
 import type { UserCaller } from '../../../platform/operations/caller.ts';
 import type { Credentials } from './users.ts';

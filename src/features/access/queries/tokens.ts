@@ -2,12 +2,10 @@ import { hash } from 'node:crypto';
 import { MINUTE } from '../../../platform/base/time.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
-import type { Row } from '../../../platform/db/query.ts';
-import { onlyRow } from '../../../platform/db/query.ts';
+import { onlyRow, type Row } from '../../../platform/db/query.ts';
 import { NOW, sql } from '../../../platform/db/sql.ts';
 import type { TokenCaller } from '../../../platform/operations/caller.ts';
-import type { TokenScope } from '../../../platform/operations/permissions.ts';
-import { TOKEN_SCOPES } from '../../../platform/operations/permissions.ts';
+import { TOKEN_SCOPES, type TokenScope } from '../../../platform/operations/permissions.ts';
 
 declare module '../../../platform/db/query.ts' {
   interface ColumnTypes {

@@ -5,8 +5,7 @@ import { requireAllEvents } from '../../../platform/db/upgrade.ts';
 import { paging, Ref } from '../../../platform/operations/input.ts';
 import { operation } from '../../../platform/operations/operation.ts';
 import { withinProjects } from '../../projects/index.ts';
-import type { Issue } from '../queries/issues.ts';
-import { findIssue } from '../queries/issues.ts';
+import { findIssue, type Issue } from '../queries/issues.ts';
 import { runSearch, Search } from '../search.ts';
 import { ISSUES_AT_ONCE } from '../status.ts';
 

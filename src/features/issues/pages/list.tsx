@@ -5,15 +5,13 @@ import { Empty, Link, Pager } from '../../../ui/parts/basics.tsx';
 import { captioned, Form, Select } from '../../../ui/parts/forms.tsx';
 import { Page } from '../../../ui/parts/layout.tsx';
 import { withQuery } from '../../../ui/paths.ts';
-import type { PageRequest } from '../../../ui/request.ts';
-import { PAGE_SIZE } from '../../../ui/request.ts';
+import { PAGE_SIZE, type PageRequest } from '../../../ui/request.ts';
 import type { Redirect, Site } from '../../../ui/site.ts';
 import { chosenProject, getDsn, Install, listProjects, ProjectFilter } from '../../projects/index.ts';
 import { listEnvironments } from '../operations/read.ts';
 import { searchIssues } from '../operations/search.ts';
 import { eventPath, issuePath } from '../paths.ts';
-import type { SearchResult, Sort } from '../search.ts';
-import { STATUS_FILTERS } from '../search.ts';
+import { type SearchResult, type Sort, STATUS_FILTERS } from '../search.ts';
 import { IssueRows, loadTrends } from './rows.tsx';
 import { TriageButtons } from './triage-buttons.tsx';
 

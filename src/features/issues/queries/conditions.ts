@@ -2,8 +2,7 @@
 import type { Condition, Term } from '../../../core/search/query.ts';
 import { UserError } from '../../../platform/base/errors.ts';
 import { subquery } from '../../../platform/db/from.ts';
-import type { Sql } from '../../../platform/db/sql.ts';
-import { join, raw, sql } from '../../../platform/db/sql.ts';
+import { join, raw, type Sql, sql } from '../../../platform/db/sql.ts';
 
 const pattern = (value: string): string => value.replace(/[\\%_]/g, '\\$&').replaceAll('*', '%');
 

@@ -3,8 +3,7 @@ import { NotFoundError } from '../../../platform/base/errors.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from, subquery } from '../../../platform/db/from.ts';
 import { onlyRow, type Row } from '../../../platform/db/query.ts';
-import type { Sql } from '../../../platform/db/sql.ts';
-import { fromNow, NOW, raw, sql } from '../../../platform/db/sql.ts';
+import { fromNow, NOW, raw, type Sql, sql } from '../../../platform/db/sql.ts';
 import { idIn } from '../../../platform/operations/input.ts';
 
 declare module '../../../platform/db/query.ts' {

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { ApiRequest } from '../../../api/request.ts';
-import type { Route } from '../../../api/route.ts';
-import { route } from '../../../api/route.ts';
+import { type Route, route } from '../../../api/route.ts';
 import { UserError } from '../../../platform/base/errors.ts';
 import { MINUTE } from '../../../platform/base/time.ts';
 import { parseWholeNumber } from '../../../platform/base/values.ts';

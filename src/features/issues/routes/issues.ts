@@ -1,7 +1,6 @@
 import { paged } from '../../../api/paging.ts';
 import type { ApiRequest } from '../../../api/request.ts';
-import type { Route } from '../../../api/route.ts';
-import { ORGANIZATION, ORGANIZATION_SLUG, route } from '../../../api/route.ts';
+import { ORGANIZATION, ORGANIZATION_SLUG, type Route, route } from '../../../api/route.ts';
 import { getProject } from '../../projects/index.ts';
 import { searchIssues } from '../operations/search.ts';
 import { issueJson, issuesJson } from './json.ts';

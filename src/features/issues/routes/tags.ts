@@ -1,7 +1,6 @@
 import { paged } from '../../../api/paging.ts';
 import type { ApiRequest } from '../../../api/request.ts';
-import type { Route } from '../../../api/route.ts';
-import { needingAllEvents, route } from '../../../api/route.ts';
+import { needingAllEvents, type Route, route } from '../../../api/route.ts';
 import { NotFoundError } from '../../../platform/base/errors.ts';
 import { tagName } from '../../../ui/format.ts';
 import { getIssueTags } from '../operations/read.ts';

@@ -2,15 +2,13 @@ import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { connect, connectOrInstall, define, jsonOption, wholeNumber } from '../../../cli/command.ts';
 import { confirm } from '../../../cli/confirm.ts';
-import type { JsonOption } from '../../../cli/output.ts';
-import { print, printJson, printList, printTable } from '../../../cli/output.ts';
+import { type JsonOption, print, printJson, printList, printTable } from '../../../cli/output.ts';
 import type { ProjectSummary } from '../../../core/project.ts';
 import { UserError } from '../../../platform/base/errors.ts';
 import type { Runner } from '../../../platform/operations/operation.ts';
 import { getDsn } from '../operations/keys.ts';
 import { createProject, deleteProject, getProject, listProjects } from '../operations/projects.ts';
-import type { ShownSetting } from '../operations/settings.ts';
-import { changeSettings, getSettings } from '../operations/settings.ts';
+import { changeSettings, getSettings, type ShownSetting } from '../operations/settings.ts';
 
 export const advice = {
   project: 'See them with: errata project list',

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Setting } from '../../../core/settings/project.ts';
-import { checkSetting, SETTINGS, shownWords } from '../../../core/settings/project.ts';
+import { checkSetting, SETTINGS, type Setting, shownWords } from '../../../core/settings/project.ts';
 import { UserError } from '../../../platform/base/errors.ts';
 import { reading } from '../../../platform/base/values.ts';
 import { Ref } from '../../../platform/operations/input.ts';

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import type { ProjectSummary } from '../../../core/project.ts';
-import type { Parent } from '../../../ui/parts/basics.tsx';
-import { Link } from '../../../ui/parts/basics.tsx';
+import { Link, type Parent } from '../../../ui/parts/basics.tsx';
 import { Page, Tabs } from '../../../ui/parts/layout.tsx';
 import { withQuery } from '../../../ui/paths.ts';
 import type { PageRequest } from '../../../ui/request.ts';

@@ -7,8 +7,7 @@ import { Field, Form, Submit, useTyped } from '../../../ui/parts/forms.tsx';
 import type { PageRequest } from '../../../ui/request.ts';
 import type { Redirect, Site } from '../../../ui/site.ts';
 import { deleteProject } from '../operations/projects.ts';
-import type { ShownSetting } from '../operations/settings.ts';
-import { changeSettings, getSettings } from '../operations/settings.ts';
+import { changeSettings, getSettings, type ShownSetting } from '../operations/settings.ts';
 import { namedProject, PROJECT_SETTINGS, ProjectPage, projectPath } from './project-page.tsx';
 
 /** A setting as its control holds it. */

@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Project, ProjectSummary } from '../../../core/project.ts';
-import type { ProjectSettings, TypedSettings } from '../../../core/settings/project.ts';
-import { parseSettings } from '../../../core/settings/project.ts';
+import { type ProjectSettings, parseSettings, type TypedSettings } from '../../../core/settings/project.ts';
 import { getOrAdd } from '../../../platform/base/collections.ts';
 import { NotFoundError } from '../../../platform/base/errors.ts';
 import type { Database, Db, Transaction } from '../../../platform/db/database.ts';
