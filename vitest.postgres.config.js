@@ -2,5 +2,5 @@ import { defineConfig } from 'vitest/config';
 
 // No shared Postgres: the tests start one of each version.
 export default defineConfig({
-  test: { include: ['test/versions/*.postgres.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+  test: { include: ['test/**/*.postgres.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
 });
