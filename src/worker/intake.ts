@@ -35,7 +35,7 @@ const QUIET_MS = FETCH_PAUSE_MS + 20;
 const BUSY_EVENTS = 10;
 const FULL_GROUP_BYTES = 16 * 1024 * 1024;
 /** Small events take nearly as long to save as large ones, and a project's turn has to stay short. */
-const FULL_GROUP_EVENTS = 3900;
+const FULL_GROUP_EVENTS = 3000;
 const RETRY_MS = 500;
 /** While a long merge or cleanup holds a project's lock, its jobs go back, so that other projects' can be taken. */
 const LOCKED_PAUSE_MS = 2000;
