@@ -156,6 +156,8 @@ export class Intake {
       fullWeight: FULL_GROUP_BYTES,
       quietMs: ({ quietMs }) => quietMs,
       longestWaitMs: GATHER_MS,
+      // Two prepared groups would commit back to back, and double the wait of a quiet project.
+      oneAtATime: true,
     });
   }
 

@@ -8,6 +8,8 @@ export interface CoalescerOptions<T> {
   quietMs(newest: T): number;
   /** A group is flushed at the latest when its first item has waited this long. */
   longestWaitMs: number;
+  /** Whether a full group too waits for the one before. */
+  oneAtATime?: boolean;
 }
 
 interface Waiting<T> {
@@ -40,7 +42,8 @@ export class Coalescer<T> {
   }
 
   #advance(): void {
-    while (this.#weight >= this.options.fullWeight && this.#inFlight < MOST_IN_FLIGHT) this.#flush();
+    const most = this.options.oneAtATime ? 1 : MOST_IN_FLIGHT;
+    while (this.#weight >= this.options.fullWeight && this.#inFlight < most) this.#flush();
     if (!this.#watching && this.#inFlight === 0 && this.#waiting.length > 0) this.#flushWhenQuiet();
   }
 
