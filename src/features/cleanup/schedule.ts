@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND, withDeadline } from '../../platform/base/time.ts';
+import { DAY, HOUR, isoDate, MINUTE, SECOND, withDeadline } from '../../platform/base/time.ts';
 import { type Stoppable, startChore } from '../../platform/chore.ts';
 import { databaseTime } from '../../platform/db/clock.ts';
 import { log } from '../../platform/log.ts';
@@ -13,7 +13,7 @@ const ANSWER_WITHIN_MS = 2 * SECOND;
 export const daysBefore = (now: Date, days: number): Date => new Date(Math.max(+now - days * DAY, 0));
 
 export function explainJump({ jumped_from, jumped_to, wait_ms }: ClockJump): string {
-  const [from, to] = [jumped_from, jumped_to].map((time) => time.toISOString().slice(0, 10));
+  const [from, to] = [jumped_from, jumped_to].map(isoDate);
   return (
     `The clock went from ${from} to ${to} since Errata last ran. In case it is wrong, retention-days is not applied ` +
     `until Errata has run for ${Math.ceil(wait_ms / HOUR)} h more. Check the clock; "errata cleanup" works meanwhile`

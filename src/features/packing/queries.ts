@@ -1,3 +1,4 @@
+import { isoDate } from '../../platform/base/time.ts';
 import type { Db } from '../../platform/db/database.ts';
 import { raw, type Sql, sql } from '../../platform/db/sql.ts';
 
@@ -31,8 +32,7 @@ export const recordPacked = (db: Db, { lastId, today }: Position): Promise<numbe
   db.run(sql`
     UPDATE internal.packing SET packed_through = least(${lastId}, (SELECT min(id) - 1 FROM ${UNPACKED} AND day >= ${today}))`);
 
-const partitionOf = (day: number): string =>
-  `internal.event_blocks_${new Date(day).toISOString().slice(0, 10).replaceAll('-', '')}`;
+const partitionOf = (day: number): string => `internal.event_blocks_${isoDate(day).replaceAll('-', '')}`;
 
 export async function partitionBytes(db: Db, day: number): Promise<number> {
   const [bytes] = await db.column<number | null>(sql`SELECT pg_table_size(to_regclass(${partitionOf(day)}))`);

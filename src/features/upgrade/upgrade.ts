@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { UserError } from '../../platform/base/errors.ts';
 import { SECOND } from '../../platform/base/time.ts';
 import type { Database } from '../../platform/db/database.ts';
@@ -6,7 +5,7 @@ import { withProjectLock } from '../../platform/db/locks.ts';
 import { isUpgrading, type OldTable, oldTables } from '../../platform/db/upgrade.ts';
 import { releaseBallast } from '../../platform/disk/ballast.ts';
 import { hasDiskSpace, MB } from '../../platform/disk/space.ts';
-import type { Supervision } from '../../platform/maintenance.ts';
+import { type Supervision, waitForLock } from '../../platform/maintenance.ts';
 import type { Storage } from '../../platform/services.ts';
 import { insertEvents } from '../events/index.ts';
 import * as queries from './queries.ts';
@@ -75,13 +74,11 @@ async function moveAll(target: Target, { signal, progress }: Supervision): Promi
 /** Moves the events of 0.1.0 into blocks, or waits while another process does. It may be stopped or killed anywhere. */
 export async function finishUpgrade({ db: given, config }: Target, supervision: Supervision): Promise<void> {
   if (!(await isUpgrading(given))) return;
-  const { signal, progress } = supervision;
+  const { signal } = supervision;
   const upgrade = (db: Database): Promise<void> =>
     db.session(async (session) => {
-      for (let tries = 0; !(await queries.tryUpgradeLock(session)); tries++) {
-        if (tries === 1) progress('Waiting for another process to finish upgrading the events');
-        await delay(SECOND / 2, undefined, { signal });
-      }
+      const notice = 'Waiting for another process to finish upgrading the events';
+      await waitForLock(() => queries.tryUpgradeLock(session), notice, supervision);
       await moveAll({ db, config }, supervision);
     });
   await given.withoutTimeouts(upgrade).catch((error: unknown) => {

@@ -5,6 +5,9 @@ export const DAY = 24 * HOUR;
 
 export const floorTo = (unit: number, ms: number): number => Math.floor(ms / unit) * unit;
 
+/** The day in UTC, as YYYY-MM-DD. */
+export const isoDate = (time: Date | number): string => new Date(time).toISOString().slice(0, 10);
+
 export class DeadlineError extends Error {}
 
 /** Stops waiting after `ms`. The work itself goes on, and may still succeed. */

@@ -1,7 +1,7 @@
 // The rows that go once no remaining event needs them. Each kind is described by the event rows that stay, so it means
 // the same before and after the expired ones are deleted. A dry run depends on that.
 import type { ItemKind } from '../../../ingest/item-kind.ts';
-import { DAY, floorTo, HOUR } from '../../../platform/base/time.ts';
+import { DAY, floorTo, HOUR, isoDate } from '../../../platform/base/time.ts';
 import type { Db, Transaction } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
 import type { Table } from '../../../platform/db/query.ts';
@@ -87,7 +87,7 @@ export const items = (project: ProjectExpiry, kinds: ItemKind[]): Leftover[] => 
 export function templates({ projectId, cutoff }: ProjectExpiry): Leftover {
   const end = new Date(floorTo(DAY, cutoff.getTime()) + DAY);
   const old = sql`
-    internal.event_templates WHERE project_id = ${projectId} AND day < ${end.toISOString().slice(0, 10)}::date`;
+    internal.event_templates WHERE project_id = ${projectId} AND day < ${isoDate(end)}::date`;
   return {
     name: 'shared parts',
     table: 'internal.event_templates',

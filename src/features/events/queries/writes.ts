@@ -1,5 +1,6 @@
 import { formatString } from '../../../core/event/pack.ts';
 import { groupBy } from '../../../platform/base/collections.ts';
+import { isoDate } from '../../../platform/base/time.ts';
 import { copyRows } from '../../../platform/db/copy.ts';
 import type { Db, Transaction } from '../../../platform/db/database.ts';
 import { hexId, sql, uuidArray } from '../../../platform/db/sql.ts';
@@ -36,7 +37,7 @@ export async function insertTemplates(
   bytes: Map<string, Buffer>,
 ): Promise<void> {
   for (const [day, ofDay] of groupBy(events, dayOf)) {
-    const date = new Date(day).toISOString().slice(0, 10);
+    const date = isoDate(day);
     const missing = new Set<string>();
     for (const { templateId } of ofDay) if (templateId) missing.add(templateId);
     await tx.run(sql`SELECT internal.ensure_day(${date})`);

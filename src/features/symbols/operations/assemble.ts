@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../../../platform/base/errors.ts';
+import { createMutex } from '../../../platform/base/mutex.ts';
 import { operation } from '../../../platform/operations/operation.ts';
 import type { Storage } from '../../../platform/services.ts';
 import { allProjects, withinProjects } from '../../projects/index.ts';
@@ -60,13 +61,11 @@ async function assemble(storage: Storage, bundles: BundleIdentity[], chunks: str
 }
 
 /** A bundle is in memory while it is assembled, so only one is assembled at a time. */
-let previous: Promise<unknown> = Promise.resolve();
+const oneAtATime = createMutex();
 
 /** The reply waits for the work, so a build that goes on finds its maps in place. */
 function enqueue(storage: Storage, bundles: BundleIdentity[], chunks: string[]): Promise<Assembly> {
-  const assembly = previous.then(() => assemble(storage, bundles, chunks));
-  previous = assembly.catch(() => {});
-  return assembly.catch((error: unknown) => {
+  return oneAtATime(() => assemble(storage, bundles, chunks)).catch((error: unknown) => {
     if (error instanceof UserError) return { state: 'error', missingChunks: [], detail: error.message };
     throw error;
   });
