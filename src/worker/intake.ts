@@ -78,11 +78,14 @@ export class Intake {
   /** This bounds memory, because batches from the blob store are large, and a failed group has many. */
   readonly #oneAtATime = createMutex();
   readonly #ofProject = new Map<number, ReturnType<typeof createMutex>>();
+  readonly #spool: Spool;
 
   constructor(
     private readonly storage: Storage,
     private readonly digest: Digest,
-  ) {}
+  ) {
+    this.#spool = new Spool(storage.config.dataDir);
+  }
 
   /** Resolves after the commit. Besides `RetryLaterError`, it rejects only for a fault of the batch itself. */
   async take({ id, data }: Batch): Promise<void> {
@@ -99,8 +102,8 @@ export class Intake {
    * carries it, or is in another data directory, whose server queues it again.
    */
   async #takeFromSegment(label: BatchLabel, data: BatchData, ranges: Range[]): Promise<void> {
-    const { config, db } = this.storage;
-    const path = new Spool(config.dataDir).path('processing', batchId(label));
+    const { db } = this.storage;
+    const path = this.#spool.path('processing', batchId(label));
     const file = await unlessMissing(open(path));
     if (!file) {
       if (!(await retryDuringOutage(() => wasSaved(db, label.uuid))))
