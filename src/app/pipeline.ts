@@ -39,7 +39,7 @@ export async function accept(upload: Upload, ingest: Ingest): Promise<Submission
     ingest.rateLimits.checkBeforeParsing(submission, contents);
     await ingest.screener.screen(submission, contents); // by kind: parse, normalize, filter, scrub, trim, pack
     await ingest.rateLimits.enforce(submission); // by category
-    await ingest.duplicates.guard(submission, () => enqueue(submission, ingest)); // to the queue, or else the spool
+    await ingest.duplicates.guard(submission, () => enqueue(submission, ingest)); // to the spool or the queue
   } catch (error) {
     submission.reject(error);
   }

@@ -3,9 +3,9 @@ import type { Feature } from '../feature.ts';
 import * as operations from './operations.ts';
 
 export { blockBatches } from './queries/block-batches.ts';
-export { findEvent, knownEventIds } from './queries/events.ts';
+export { knownEventIds } from './queries/events.ts';
 export { eventsByArrival } from './queries/list.ts';
-export { type BlockKey, rewriteBlocks } from './queries/rewrite.ts';
+export { rewriteBlocks } from './queries/rewrite.ts';
 export { type EventRow, insertEvents } from './queries/writes.ts';
 export { unpack } from './save/draft.ts';
 export { contextFor } from './save/extensions.ts';

@@ -4,7 +4,6 @@ import * as operations from './operations.ts';
 
 export { listUserReports } from './operations.ts';
 export { UserReports } from './pages.tsx';
-export type { StoredReport } from './queries.ts';
 
 export default {
   operations,

@@ -11,7 +11,7 @@ export { getSettings } from './operations/settings.ts';
 export { chosenProject, ProjectFilter } from './pages/filter.tsx';
 export { Install } from './pages/install.tsx';
 export { namedProject, PROJECT_OVERVIEW, PROJECT_SETTINGS, ProjectPage, projectPath } from './pages/project-page.tsx';
-export { allKeys, firstActiveKey, type ProjectKey } from './queries/keys.ts';
+export { allKeys } from './queries/keys.ts';
 export { allProjects, findProject, recordFirstEvent, requireProject, withinProjects } from './queries/projects.ts';
 
 export default {

@@ -155,7 +155,7 @@ export class Queues {
   /** Whether the batch is still waiting or being saved. Throws if it has failed for good. */
   async holds(id: string, backend: Backend): Promise<boolean> {
     if (backend === 'redis' && this.redisIsUnreachable) return true;
-    // Redis is answers first, because a job may move from there to Postgres.
+    // Redis is asked first, because a job may move from there to Postgres.
     for (const queue of backend === 'redis' ? this.#reachable : [this.#postgres]) {
       const state = await queue.getJobState(id);
       if (state === 'failed') throw new UserError('A batch could not be saved. See: errata queue failed');

@@ -1,4 +1,3 @@
-// With list.ts, this holds every read of stored events, so that no other code depends on how they are stored.
 import { parseEvent } from '../../../core/event/pack.ts';
 import type { SentryEvent } from '../../../core/event/types.ts';
 import type { Db } from '../../../platform/db/database.ts';
