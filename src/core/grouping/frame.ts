@@ -77,19 +77,17 @@ function callOf(frame: Frame, family: Family, origin: Origin): Call {
   return { frame, text, identity, precision, isNpmLibrary: isScript && origin === 'library' };
 }
 
-const described = new WeakMap<Frame, { platform: string; call: Call | null }>();
+/** Null after a stack's first use. Its calls would keep the frames of a stack that never comes again from dying young. */
+const described = new WeakMap<readonly Frame[], { platform: string; calls: Call[] } | null>();
 
 /** The calls of a stack that can tell bugs apart, oldest first. */
-export function callsOf(frames: readonly Frame[], platform: string): Call[] {
-  const calls: Call[] = [];
-  for (const frame of frames) {
-    let known = described.get(frame);
-    if (known?.platform !== platform) {
-      known = { platform, call: describe(frame, familyOf(frame.platform ?? platform)) };
-      described.set(frame, known);
-    }
-    if (known.call) calls.push(known.call);
-  }
+export function callsOf(frames: readonly Frame[], platform: string): readonly Call[] {
+  const known = described.get(frames);
+  if (known?.platform === platform) return known.calls;
+  const calls = frames
+    .map((frame) => describe(frame, familyOf(frame.platform ?? platform)))
+    .filter((call) => call !== null);
+  described.set(frames, known === undefined ? null : { platform, calls });
   return calls;
 }
 
