@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import type { Thread } from './thread.ts';
 
-const MOST_THREADS = Math.min(availableParallelism() - 1, 4);
+/** One core is the main thread's, and one is for saving. A helper that has to share with them slows all down. */
+const MOST_THREADS = Math.min(availableParallelism() - 2, 4);
 const REVIEW_MS = 100;
 /** The share of its time that the main thread spends computing. */
 const BUSY = 0.8;
@@ -17,8 +18,8 @@ export class Helpers<Request, Reply> {
   #reviewedAt = 0;
   #measured = performance.eventLoopUtilization();
 
-  constructor(create: () => Thread<Request, Reply>) {
-    this.#threads = Array.from({ length: MOST_THREADS }, create);
+  constructor(create: () => Thread<Request, Reply>, most = MOST_THREADS) {
+    this.#threads = Array.from({ length: most }, create);
   }
 
   /** A thread that can take a request now. One that is needed but not running is started with `warmUp`. */
@@ -36,7 +37,7 @@ export class Helpers<Request, Reply> {
     const { utilization } = performance.eventLoopUtilization(this.#measured);
     this.#measured = performance.eventLoopUtilization();
     this.#reviewedAt = performance.now();
-    if (utilization > BUSY) this.#wanted = Math.min(this.#wanted + 1, MOST_THREADS);
+    if (utilization > BUSY) this.#wanted = Math.min(this.#wanted + 1, this.#threads.length);
     else if (utilization < QUIET) this.#wanted = Math.max(this.#wanted - 1, 0);
   }
 }

@@ -1,7 +1,7 @@
 import { createFilter } from '../core/event/filters.ts';
 import { KnownStacks } from '../core/event/known-stacks.ts';
 import { packEvent } from '../core/event/pack.ts';
-import { createReportScrubber, createScrubber, type ScrubOptions } from '../core/event/scrub.ts';
+import { createInertTest, createReportScrubber, createScrubber, type ScrubOptions } from '../core/event/scrub.ts';
 import { MAX_VALUES, trimData } from '../core/event/trim.ts';
 import type { SentryEvent, UserReport } from '../core/event/types.ts';
 import { markInApp } from '../core/grouping/in-app.ts';
@@ -59,7 +59,12 @@ export const knownStacksOf = (settings: ProjectSettings): KnownStacks =>
   getOrAdd(
     knownStacks,
     settings,
-    () => new KnownStacks(scrubberOf(settings), (event) => markOwnFrames(settings, event)),
+    () =>
+      new KnownStacks(
+        scrubberOf(settings),
+        (event) => markOwnFrames(settings, event),
+        createInertTest(scrubOptions(settings)),
+      ),
   );
 
 /** Masks the event's secrets and marks the project's own frames, in place. */
@@ -69,11 +74,17 @@ export function scrubEvent(settings: ProjectSettings, event: SentryEvent): void 
 }
 
 /** This is the only way to get an event that can be queued, so none is written unscrubbed. */
-export function scrubAndPack(settings: ProjectSettings, event: SentryEvent, receivedAt: number): QueuedEvent {
+export function scrubAndPack(
+  settings: ProjectSettings,
+  event: SentryEvent,
+  receivedAt: number,
+  ready?: Buffer[],
+): QueuedEvent {
   scrubEvent(settings, event);
-  let packed = packEvent(event);
+  let packed = packEvent(event, ready);
   // Trimming comes after scrubbing, so that no cut hides a key. A value takes at least two bytes, so a small event
   // cannot have too many.
-  if (packed.template.length + packed.fills.length > 2 * MAX_VALUES && trimData(event)) packed = packEvent(event);
+  if (packed.template.length + packed.fills.length > 2 * MAX_VALUES && trimData(event))
+    packed = packEvent(event, ready);
   return { id: event.event_id, receivedAt, template: packed.template, fills: packed.fills };
 }

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseSettings } from '../../src/core/settings/project.ts';
 import { Helpers } from '../../src/ingest/helpers.ts';
@@ -19,18 +18,15 @@ function request(settingsId, typed, event = errorEvent('Busy', { extra: { pin: '
   return [{ endpoint: 'envelope', items, settings: parseSettings(typed), receivedAt: Date.now() }, settingsId];
 }
 
-test.skipIf(availableParallelism() < 2)(
-  'a helper starts while the main thread is busy, and rests when it is not',
-  async () => {
-    const helpers = new Helpers(newThread);
-    const find = () => helpers.find(() => request(0, {}));
-    const compute = () => {
-      for (const until = performance.now() + 200; performance.now() < until; );
-    };
-    expect(await waitFor(() => compute() ?? find())).toBeInstanceOf(Thread);
-    await waitFor(() => find() === undefined);
-  },
-);
+test('a helper starts while the main thread is busy, and rests when it is not', async () => {
+  const helpers = new Helpers(newThread, 1);
+  const find = () => helpers.find(() => request(0, {}));
+  const compute = () => {
+    for (const until = performance.now() + 200; performance.now() < until; );
+  };
+  expect(await waitFor(() => compute() ?? find())).toBeInstanceOf(Thread);
+  await waitFor(() => find() === undefined);
+});
 
 test('a thread answers many requests in order, each by its own settings', async () => {
   const thread = newThread();

@@ -3,9 +3,11 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
+import { sum } from '../../platform/base/collections.ts';
 import { isObject, parseSentJson } from '../protocol/json.ts';
 import { type NormalizeContext, normalizeEvent } from './normalize.ts';
-import { type FinishedFrames, finishFrames } from './pack.ts';
+import { type FinishedFrames, finishFrames, hasOwnVariables } from './pack.ts';
+import { cutVariables, linkVariables } from './plain-variables.ts';
 import { stackOwners } from './stacks.ts';
 import type { JsonObject, SentryEvent } from './types.ts';
 
@@ -13,8 +15,8 @@ const FRAMES_KEY = Buffer.from('frames":');
 const LIST_END = Buffer.from('}]');
 /** A stack is followed by the end of its object or by the next key. A source line that holds `}]` seldom is. */
 const AFTER_LIST = /^(?:\}|, ?"\w)/;
-/** A payload up to this size cannot pass the limit on values, so what is cut from it need not be counted. */
-const LARGEST_PAYLOAD = 128 * 1024;
+/** A payload up to this size cannot pass a limit on values, so what is cut from it need not be counted. */
+const LARGEST_PAYLOAD = 96 * 1024;
 /** A sender cannot guess this, so a frame whose function starts with it stands in a stack's place. */
 const TOKEN = randomBytes(12).toString('hex');
 
@@ -24,8 +26,11 @@ interface Stack {
   /** False once these bytes have turned out to need the ordinary way. */
   isUsable: boolean;
   /** Which frames are the project's own depends on the event's platform. */
-  finished?: { platform: string; frames: FinishedFrames };
+  finished?: { platform: string; frames: FinishedFrames; linkedVariables: number };
 }
+
+/** An event, and the JSON that its `ReadyFill`s stand for. */
+export type CutEvent = [event: SentryEvent, variables: Buffer[]];
 
 /** A stack is kept as sent, as finished JSON and within its template. */
 const stacks = new LRUCache<number, Stack>({
@@ -68,11 +73,20 @@ export class KnownStacks {
   constructor(
     private readonly scrub: (event: SentryEvent) => void,
     private readonly markInApp: (event: SentryEvent) => void,
+    private readonly isInert: (json: Buffer) => boolean,
   ) {}
 
-  /** What `normalizeEvent` gives, but with `FinishedFrames` for the known stacks. Undefined if there are none. */
-  normalize(payload: Buffer, context: NormalizeContext): SentryEvent | undefined {
+  /**
+   * What `normalizeEvent` gives, but with `FinishedFrames` for the known stacks and a `ReadyFill` for plain variables.
+   * Undefined if there are none of either.
+   */
+  normalize(payload: Buffer, context: NormalizeContext): CutEvent | undefined {
     if (payload.length > LARGEST_PAYLOAD) return undefined;
+    const plain = cutVariables(payload, this.isInert);
+    return (plain && this.#parse(plain.rest, plain.variables, context)) ?? this.#parse(payload, [], context);
+  }
+
+  #parse(payload: Buffer, variables: Buffer[], context: NormalizeContext): CutEvent | undefined {
     const cut: Stack[] = [];
     let text = '';
     let at = 0;
@@ -83,13 +97,19 @@ export class KnownStacks {
       text += `${payload.toString('utf8', at, start)}[{"function":"${TOKEN}${cut.push(stack) - 1}"}]`;
       at = end;
     }
-    if (cut.length === 0) return undefined;
+    if (cut.length + variables.length === 0) return undefined;
 
     const raw = parseSentJson(text + payload.toString('utf8', at));
     const event = isObject(raw) && (raw.type ?? 'error') === 'error' && normalizeEvent(raw, context);
-    if (event && this.#putBack(event, cut)) return event;
-    for (const stack of cut) stack.isUsable = false;
-    return undefined;
+    if (!event || !this.#putBack(event, cut)) {
+      for (const stack of cut) stack.isUsable = false;
+      return undefined;
+    }
+    let linked = sum(cut.map(({ finished }) => finished?.linkedVariables ?? 0));
+    if (linked < variables.length)
+      for (const { stacktrace } of stackOwners(event)) linked += linkVariables(stacktrace?.frames ?? []);
+    // Any other object under the name `vars` has to be parsed where it stands.
+    return linked === variables.length ? [event, variables] : undefined;
   }
 
   #find(sent: Buffer): Stack | undefined {
@@ -126,13 +146,14 @@ export class KnownStacks {
   #finish(sent: Buffer, platform: string): Stack['finished'] {
     const event = normalizeEvent({ ...eventWith(sent), platform }, { receivedAt: 0 });
     const frames = event.exception?.values[0]?.stacktrace?.frames;
+    const linkedVariables = linkVariables(frames ?? []);
     // Notes and free-form data count towards the limits of the whole event.
-    if (!frames || event.errors || frames.some((frame) => frame.vars ?? frame.data)) return undefined;
+    if (!frames || event.errors || frames.some((frame) => hasOwnVariables(frame) || frame.data)) return undefined;
     const unscrubbed = JSON.stringify(frames);
     this.scrub(event);
     // Filters must see the frames as they were sent.
     if (JSON.stringify(frames) !== unscrubbed) return undefined;
     this.markInApp(event);
-    return { platform, frames: finishFrames(frames) };
+    return { platform, frames: finishFrames(frames), linkedVariables };
   }
 }

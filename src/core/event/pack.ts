@@ -18,6 +18,7 @@ export type Template = Pick<
 
 /** JSON text never holds a raw control character. */
 const SEPARATOR = '\x1f';
+const SEPARATOR_BYTE = Buffer.from(SEPARATOR);
 /** Normalized strings never hold NUL, so a string that starts with one can only be a marker. */
 const MARK = '\0';
 /** Bounds the memory of a template that is kept with its frames. */
@@ -36,6 +37,19 @@ let finishedCount = 0;
 export function finishFrames(frames: Frame[]): FinishedFrames {
   const marker = `${MARK}frames${finishedCount++}`;
   return Object.assign(frames.slice(-1), { json: JSON.stringify(frames), toJSON: () => marker });
+}
+
+/** Stands for one of the values that `packEvent` is given as JSON. They take the slots after the first. */
+export class ReadyFill {
+  readonly #index: number;
+
+  constructor(index: number) {
+    this.#index = index;
+  }
+
+  toJSON(): string {
+    return MARK + (this.#index + 2);
+  }
 }
 
 /** Events whose stacks are finished get the same Buffer for the same template, so a batch holds it once. */
@@ -57,7 +71,8 @@ function templateBytes(outline: string, event: SentryEvent): Buffer {
 /** Swaps a value for its marker or the other way round. The types stay those of the finished event. */
 type Swap = <T>(value: T) => T;
 
-const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some((frame) => frame.vars);
+export const hasOwnVariables = ({ vars }: Frame): boolean => vars !== undefined && !(vars instanceof ReadyFill);
+const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some(hasOwnVariables);
 
 /** Copies what it changes. Everything else, a stack without variables too, stays the same object. */
 function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
@@ -87,14 +102,23 @@ function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
   };
 }
 
-export function packEvent(event: SentryEvent): PackedEvent {
-  const fills = [''];
-  const toMarker = (value: unknown): unknown => (value === undefined ? value : MARK + fills.push(stringifyJson(value)));
+export function packEvent(event: SentryEvent, ready: Buffer[] = []): PackedEvent {
+  let others = '';
+  let slots = 1 + ready.length;
+  const toMarker = (value: unknown): unknown => {
+    if (value === undefined || value instanceof ReadyFill) return value;
+    others += SEPARATOR + stringifyJson(value);
+    return MARK + ++slots;
+  };
   const template = swapSlots(event, toMarker as Swap, true);
   const own: Record<string, unknown> = {};
   for (const field in event) if (!(field in template)) own[field] = event[field as keyof SentryEvent];
-  fills[0] = stringifyJson(own);
-  return { template: templateBytes(stringifyJson(template), event), fills: Buffer.from(fills.join(SEPARATOR)) };
+  const first = stringifyJson(own);
+  const fills =
+    ready.length === 0
+      ? Buffer.from(first + others)
+      : Buffer.concat([Buffer.from(first), ...ready.flatMap((json) => [SEPARATOR_BYTE, json]), Buffer.from(others)]);
+  return { template: templateBytes(stringifyJson(template), event), fills };
 }
 
 /** Its markers lose their NUL, and are left as the slot's number. */

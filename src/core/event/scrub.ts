@@ -1,5 +1,6 @@
 import { DataScrubber } from './scrub/data.ts';
 import { scrubFields, scrubReportFields } from './scrub/fields.ts';
+import { isInertJson } from './scrub/inert.ts';
 import { createJudge, defaultJudge, keyHint } from './scrub/keys.ts';
 import { maskIps } from './scrub/numbers.ts';
 import { MASK } from './scrub/spans.ts';
@@ -42,6 +43,14 @@ export function createScrubber(options: ScrubOptions): (event: SentryEvent) => v
     if (options.removeIps) removeAddresses(event);
     scrubFields(event, data);
   };
+}
+
+/** The result tells whether scrubbing would leave a match of `PLAIN_OBJECT` as it is. It may wrongly say no. */
+export function createInertTest(options: ScrubOptions): (json: Buffer) => boolean {
+  // Addresses and a project's own words have no hints.
+  if (options.removeIps || (options.enabled && options.words.length > 0)) return () => false;
+  const data = createDataScrubber(options);
+  return (json) => !options.enabled || isInertJson(json, data);
 }
 
 /** The result masks the secrets of a person's feedback, in place. */

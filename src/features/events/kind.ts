@@ -12,10 +12,10 @@ import { HttpError } from '../../platform/base/http-error.ts';
 import type { QueuedEvent } from '../../platform/queue/batch.ts';
 import type { GroupedEvent } from './save/fingerprint.ts';
 
-function filterAndScrub(event: SentryEvent, { request, result }: Screening): QueuedEvent[] {
+function filterAndScrub(event: SentryEvent, { request, result }: Screening, variables?: Buffer[]): QueuedEvent[] {
   result.eventId = event.event_id;
   const filter = filteredBy(request.settings, event, request.clientIp);
-  if (!filter) return [scrubAndPack(request.settings, event, request.receivedAt)];
+  if (!filter) return [scrubAndPack(request.settings, event, request.receivedAt, variables)];
   result.outcomes.push(['error', 'filtered', filter]);
   result.filesOutcome = ['filtered', filter];
   return [];
@@ -60,9 +60,9 @@ export default {
 
   parseBytes(payload, screening) {
     const { request } = screening;
-    const event =
-      request.endpoint === 'security' ? undefined : knownStacksOf(request.settings).normalize(payload, request);
-    return event && filterAndScrub(event, screening);
+    if (request.endpoint === 'security') return undefined;
+    const [event, variables] = knownStacksOf(request.settings).normalize(payload, request) ?? [];
+    return event && filterAndScrub(event, screening, variables);
   },
 
   // The thread that only parses does not load the save.

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { formatString, joinStored } from '../../../src/core/event/pack.ts';
+import { parseJson } from '../../../src/core/protocol/json.ts';
 import { parseSettings } from '../../../src/core/settings/project.ts';
 import eventKind from '../../../src/features/events/kind.ts';
 import { byType } from '../../../src/ingest/item-kind.ts';
@@ -14,8 +16,8 @@ function screen(kinds, settings, text) {
   return screenItems({ endpoint: 'envelope', items, settings, receivedAt: 1e12, eventId: 'a'.repeat(32) }, kinds);
 }
 
-const asText = ({ items, ...rest }) =>
-  JSON.stringify([rest, items.map(({ item }) => [item.id, `${item.template}`, `${item.fills}`])]);
+const storedText = ({ template, fills }) => joinStored(formatString(template), `${fills}`);
+const asStored = ({ items, ...rest }) => [rest, items.map(({ item }) => [item.id, parseJson(storedText(item))])];
 
 const SETTINGS = [
   {},
@@ -23,6 +25,7 @@ const SETTINGS = [
   { 'scrub-words': ['function', 'frames', 'order'], 'scrub-ips': ['on'] },
   { 'in-app-exclude': ['app'], 'in-app-include': ['node_modules'] },
   { 'filter-browser-extensions': ['on'] },
+  { 'safe-fields': ['password'] },
 ].map(parseSettings);
 
 const nested = (depth) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
@@ -43,6 +46,7 @@ const awkward = fc.constantFrom(
 const plainField = fc.oneof(
   fc.tuple(fc.constantFrom('filename', 'abs_path', 'function', 'context_line'), awkward.map(JSON.stringify)),
   fc.tuple(fc.constant('pre_context'), fc.array(awkward, { maxLength: 2 }).map(JSON.stringify)),
+  fc.tuple(fc.constant('vars'), fc.constantFrom('{}', '{"n":"1"}', '{"rows":[{"a":1},"}]}"]}')),
   fc.constantFrom(['lineno', '7'], ['in_app', 'true'], ['in_app', 'false'], ['platform', '"java"']),
 );
 const oddField = fc.constantFrom(
@@ -75,6 +79,8 @@ const SHAPES = [
   '"stacktrace":{"frames":A},"sdk":{"frames":B},"extra":{"wide":18446744073709551615,"bare":NaN}',
   '"stacktrace":{"frames":A},"type":"transaction"',
   '"stacktrace":{"frames":A},"message":"\\u0000frames0"',
+  '"stacktrace":{"frames":A},"extra":{"vars":{"a":1}}',
+  '"stacktrace":{"frames":A},"message":"\\"vars":{"a":1}"',
   '"message":"frames":A}',
   '"stacktrace":{"frames":A},',
 ];
@@ -91,11 +97,74 @@ test('an event is stored the same whether or not its stacks are known', () => {
       const text = `{${shape.replace(/(?<=: ?)[AB]/g, (name) => ({ A, B })[name])},"platform":"${platform}"}`;
       const expected = screen(ordinary, settings, text);
       const results = [1, 2, 3, 4, 5].map(() => screen(quick, settings, text));
-      for (const result of results) expect(asText(result)).toBe(asText(expected));
+      for (const result of results) expect(asStored(result)).toEqual(asStored(expected));
       const [before, last] = results.slice(-2).map(({ items }) => items[0]?.item.template);
       if (last && last === before) shared++;
     }
   });
   fc.assert(property, { seed: 14, numRuns: 150 });
   expect(shared, 'Many of the events must have taken the quick way').toBeGreaterThan(100);
+});
+
+const KEYS =
+  `id name key value rows author zip password ccNum cc_num cc__num cc.num PWD api_key order or_der ip __proto__
+  \u212Aey pass\\u0077ord pw=hunter2`.split(/\s+/);
+const TEXTS = [
+  ...['', 'oak', 'zoë', '-1', '-', '-phunter2', '-p', 'mysql', '--password', 'password', 'Password: ', 'cc_num', 'a+b'],
+  ...['password=hunter2', 'pass%77ord=hunter2', 'an author', '4111111111111111', '123456789', 'db://u:hunter2@host/x'],
+  ...['line\npw=hunter2', 'ends in \\', '{"token":"hunter2"}', '10.1.2.3', 'Zq7pLw9xZq7pLw9xZq7pLw9x', '%1$s', '\x1f'],
+  'x'.repeat(17_000),
+].map((text) => JSON.stringify(text));
+const RAW = String.raw`0 -0 7 -0.5 1.50 1e3 01 123456789012 4111111111111111 18446744073709551615 true null NaN nul [1,]
+  {"a":1,} [1"a"] "\u0000" "\ud800" "\u0070w=hunter2" "a\/b" "\x"`.split(/\s+/);
+const { object: variables } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 7 },
+    { arbitrary: fc.oneof(fc.constantFrom(...TEXTS.slice(0, 4)), fc.constantFrom(...TEXTS)), weight: 6 },
+    fc.constantFrom(...RAW),
+    { arbitrary: fc.array(tie('value'), { maxLength: 3 }).map((items) => `[${items}]`), weight: 2 },
+    tie('object'),
+  ),
+  object: fc
+    .array(fc.tuple(fc.oneof(fc.constantFrom(...KEYS.slice(0, 5)), fc.constantFrom(...KEYS)), tie('value')), {
+      maxLength: 3,
+    })
+    .map((entries) => `{${entries.map(([key, value]) => `"${key}":${value}`)}}`),
+}));
+const withVariables = (...all) =>
+  `{"exception":[{"type":"E","value":"v","stacktrace":{"frames":[${all.map((json) => `{"function":"f","vars":${json}}`)}]}}]}`;
+
+function expectSameEvent(settings, text) {
+  const [result, expected] = [screen(quick, settings, text), screen(ordinary, settings, text)];
+  expect(asStored(result)).toEqual(asStored(expected));
+  // A key that comes twice must not keep a secret in its first place.
+  const secretsIn = ({ items }) => items.some(({ item }) => storedText(item).includes('pw=hunter2'));
+  if (settings.scrub) expect(secretsIn(result)).toBe(secretsIn(expected));
+}
+
+test('variables are stored the same whether or not they are parsed', () => {
+  const property = fc.property(variables, variables, fc.constantFrom(...SETTINGS), (a, b, settings) =>
+    expectSameEvent(settings, withVariables(a, b)),
+  );
+  fc.assert(property, { seed: 14, numRuns: 3000 });
+});
+
+test('no key and no neighbour hides a secret from the check of the bytes', () => {
+  const texts = TEXTS.slice(0, -1);
+  const pairs = texts.flatMap((a) => texts.flatMap((b) => [`{"a":[${a},${b}]}`, `{"name":${a},"value":${b}}`]));
+  const entries = KEYS.flatMap((key) => [...TEXTS, ...RAW].map((value) => `{"${key}":${value}}`));
+  for (const json of [...pairs, ...entries]) expectSameEvent(SETTINGS[0], withVariables(json));
+});
+
+test('a stack is known although its variables differ, and they keep their bytes', () => {
+  // Parsing would put the keys in order.
+  const send = (n) => screen(quick, SETTINGS[0], withVariables(`{"2":"an author","1":${n}}`)).items[0].item;
+  const [, , third, fourth] = [1, 2, 3, 4].map(send);
+  expect(fourth.template).toBe(third.template);
+  expect(`${fourth.fills}`).toContain('{"2":"an author","1":4}');
+});
+
+test('variables that are not UTF-8 are repaired', () => {
+  const [{ item }] = screen(quick, SETTINGS[0], Buffer.from(withVariables('{"name":"zoë"}'), 'latin1')).items;
+  expect(item.fills.includes('"zo\ufffd"')).toBe(true);
 });

@@ -73,6 +73,12 @@ export class DataScrubber {
     return mayBeKey && hidesValue(this.judge(name), value);
   }
 
+  /** Whether a text stays as it is and decides nothing about its neighbours, as a key, a value or an item of a list. */
+  isInert(text: string): boolean {
+    if (this.text(text) !== text) return false;
+    return !this.keyHint.test(text) || (!LABEL.test(text) && (/\s/.test(text) || this.judge(text) === 'plain'));
+  }
+
   #isSecretPair({ name, key, Name, Key, field, header, value, Value }: JsonObject): boolean {
     return [name, key, Name, Key, field, header].some((label) => this.namesSecret(label, value ?? Value));
   }

@@ -1,12 +1,19 @@
 const ASCII = 128;
 const fold = (code: number): number => String.fromCharCode(code).toLowerCase().replace(/\d/, '0').charCodeAt(0);
 
+export interface Hints {
+  /** Which groups of words occur in a text: bit n stands for `groups[n]`. */
+  groupsIn(text: string): number;
+  /** Where the first word from `start` on has its last byte, or -1. */
+  firstIn(bytes: Uint8Array, start: number): number;
+}
+
 /**
- * Tells in one pass which groups of words occur in a text: bit n of the result stands for `groups[n]`. Words are
- * lowercase ASCII and match in any case, and `0` matches any digit. This is an Aho-Corasick automaton. Every string of
- * every event goes through it, and a regular expression would try each word at each position.
+ * Finds words in one pass. They are lowercase ASCII and match in any case, and `0` matches any digit. This is an
+ * Aho-Corasick automaton. Every string of every event goes through it, and a regular expression would try each word at
+ * each position.
  */
-export function compileHints(groups: readonly (readonly string[])[]): (text: string) => number {
+export function compileHints(groups: readonly (readonly string[])[]): Hints {
   const size = groups.flat().join('').length + 1;
   const next = new Uint16Array(size * ASCII);
   const found = new Uint16Array(size);
@@ -35,14 +42,24 @@ export function compileHints(groups: readonly (readonly string[])[]): (text: str
     }
   }
 
-  return (text) => {
-    let state = 0;
-    let bits = 0;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      state = code < ASCII ? (next[state * ASCII + code] as number) : 0;
-      bits |= found[state] as number;
-    }
-    return bits;
+  const step = (state: number, code: number): number => (code < ASCII ? (next[state * ASCII + code] as number) : 0);
+  return {
+    groupsIn(text) {
+      let state = 0;
+      let bits = 0;
+      for (let at = 0; at < text.length; at++) {
+        state = step(state, text.charCodeAt(at));
+        bits |= found[state] as number;
+      }
+      return bits;
+    },
+    firstIn(bytes, start) {
+      let state = 0;
+      for (let at = start; at < bytes.length; at++) {
+        state = step(state, bytes[at] as number);
+        if (found[state] !== 0) return at;
+      }
+      return -1;
+    },
   };
 }

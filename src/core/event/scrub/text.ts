@@ -29,7 +29,7 @@ const FINDERS: [hints: string[], find: Finder][] = [
   [COMMAND_HINTS, findInCommands],
   [SQL_HINTS, findInSql],
 ];
-const hintsIn = compileHints([...FINDERS.map(([hints]) => hints), KEY_HINTS, ESCAPE_HINTS]);
+export const DEFAULT_HINTS = compileHints([...FINDERS.map(([hints]) => hints), KEY_HINTS, ESCAPE_HINTS]);
 const HAS_KEY = 1 << FINDERS.length;
 const HAS_ESCAPE = HAS_KEY << 1;
 /** A name or a path has none of these, so there is no pair in it. */
@@ -38,7 +38,7 @@ const SEPARATOR = /[\s=:：>"'|]/;
 export function createTextScrubber(judge: KeyJudge, words: string[]): TextScrubber {
   const wordHint = words.length > 0 ? keyHint(words) : undefined;
   const findPairs = pairFinder(new RegExp([...URL_SECRET_HINTS, keyHint(words).source].join('|'), 'gi'));
-  const hintsOf = (text: string): number => hintsIn(text) | (wordHint?.test(text) ? HAS_KEY : 0);
+  const hintsOf = (text: string): number => DEFAULT_HINTS.groupsIn(text) | (wordHint?.test(text) ? HAS_KEY : 0);
 
   function find(text: string, hints: number, decodings: number): Span[] {
     const spans: Span[] = [];
