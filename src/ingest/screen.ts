@@ -1,7 +1,7 @@
 import { createFilter } from '../core/event/filters.ts';
-import { KnownStacks } from '../core/event/known-stacks.ts';
 import { packEvent } from '../core/event/pack.ts';
 import { createInertTest, createReportScrubber, createScrubber, type ScrubOptions } from '../core/event/scrub.ts';
+import { Shortcuts } from '../core/event/shortcuts.ts';
 import { MAX_VALUES, trimData } from '../core/event/trim.ts';
 import type { SentryEvent, UserReport } from '../core/event/types.ts';
 import { markInApp } from '../core/grouping/in-app.ts';
@@ -11,7 +11,7 @@ import type { QueuedEvent } from '../platform/queue/batch.ts';
 
 const filters = new WeakMap<ProjectSettings, ReturnType<typeof createFilter>>();
 const scrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createScrubber>>();
-const knownStacks = new WeakMap<ProjectSettings, KnownStacks>();
+const shortcuts = new WeakMap<ProjectSettings, Shortcuts>();
 const reportScrubbers = new WeakMap<ProjectSettings, ReturnType<typeof createReportScrubber>>();
 
 const filterOf = (settings: ProjectSettings): ReturnType<typeof createFilter> =>
@@ -55,16 +55,16 @@ export const scrubberOf = (settings: ProjectSettings): ((event: SentryEvent) => 
 const markOwnFrames = (settings: ProjectSettings, event: SentryEvent): void =>
   markInApp(event, { include: settings['in-app-include'], exclude: settings['in-app-exclude'] });
 
-export const knownStacksOf = (settings: ProjectSettings): KnownStacks =>
+export const shortcutsOf = (settings: ProjectSettings): Shortcuts =>
   getOrAdd(
-    knownStacks,
+    shortcuts,
     settings,
     () =>
-      new KnownStacks(
-        scrubberOf(settings),
-        (event) => markOwnFrames(settings, event),
-        createInertTest(scrubOptions(settings)),
-      ),
+      new Shortcuts({
+        scrub: scrubberOf(settings),
+        markInApp: (event) => markOwnFrames(settings, event),
+        isInert: createInertTest(scrubOptions(settings)),
+      }),
   );
 
 /** Masks the event's secrets and marks the project's own frames, in place. */

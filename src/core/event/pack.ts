@@ -39,6 +39,24 @@ export function finishFrames(frames: Frame[]): FinishedFrames {
   return Object.assign(frames.slice(-1), { json: JSON.stringify(frames), toJSON: () => marker });
 }
 
+/** Stands for an object of the template whose JSON is ready. It has no keys. */
+export class FinishedObject {
+  readonly #marker = `${MARK}object${finishedCount++}`;
+  readonly #json: string;
+
+  constructor(json: string) {
+    this.#json = json;
+  }
+
+  get json(): string {
+    return this.#json;
+  }
+
+  toJSON(): string {
+    return this.#marker;
+  }
+}
+
 /** Stands for one of the values that `packEvent` is given as JSON. They take the slots after the first. */
 export class ReadyFill {
   readonly #index: number;
@@ -54,18 +72,21 @@ export class ReadyFill {
 
 /** Events whose stacks are finished get the same Buffer for the same template, so a batch holds it once. */
 function templateBytes(outline: string, event: SentryEvent): Buffer {
-  const finished: FinishedFrames[] = [];
+  const stacks: FinishedFrames[] = [];
   for (const { stacktrace } of stackOwners(event)) {
-    if (stacktrace && 'json' in stacktrace.frames) finished.push(stacktrace.frames as FinishedFrames);
+    if (stacktrace && 'json' in stacktrace.frames) stacks.push(stacktrace.frames as FinishedFrames);
   }
-  const last = finished.at(-1);
-  if (!last) return Buffer.from(outline);
-  if (last.latest?.outline === outline) return last.latest.template;
-  const text = finished.reduce((text, frames) => text.replace(JSON.stringify(frames), () => frames.json), outline);
+  const last = stacks.at(-1);
+  if (last?.latest?.outline === outline) return last.latest.template;
+  const objects = [event.sdk, event.modules].filter((field) => field instanceof FinishedObject);
+  const text = [...stacks, ...objects].reduce(
+    (text, part) => text.replace(JSON.stringify(part), () => part.json),
+    outline,
+  );
+  if (!last || text.length > last.json.length + MOST_KEPT_BESIDE_FRAMES) return Buffer.from(text);
   // It gets memory of its own, or it would keep a whole piece of Node's pool of buffers alive.
-  const template = Buffer.alloc(Buffer.byteLength(text), text);
-  if (text.length <= last.json.length + MOST_KEPT_BESIDE_FRAMES) last.latest = { outline, template };
-  return template;
+  last.latest = { outline, template: Buffer.alloc(Buffer.byteLength(text), text) };
+  return last.latest.template;
 }
 
 /** Swaps a value for its marker or the other way round. The types stay those of the finished event. */
@@ -134,10 +155,11 @@ export function unpackEvent(template: Template, fills: Buffer, withVariables: bo
 }
 
 /** The template as Postgres puts it to use: `format(this, VARIADIC string_to_array(substr(fills, 2), chr(31)))`. */
-export function formatString(bytes: Buffer): string {
-  const template = bytes.toString();
-  const slotted = template.replace(/"\\u0000(\d+)"|%/g, (_, slot?: string) => (slot ? `%${slot}$s` : '%%'));
-  return template === '{}' ? '{%1$s' : `${slotted.slice(0, -1)},%1$s`;
+export function formatString(template: Buffer): Buffer {
+  // As Latin-1, the bytes need no decoding.
+  const text = template.toString('latin1');
+  const slotted = text.replaceAll('%', '%%').replace(/"\\u0000(\d+)"/g, '%$1$$s');
+  return Buffer.from(text === '{}' ? '{%1$s' : `${slotted.slice(0, -1)},%1$s`, 'latin1');
 }
 
 /** The JSON of a stored event, as Postgres makes it from the result of `formatString` and the fills. */

@@ -5,7 +5,7 @@ import { isObject } from '../../core/protocol/json.ts';
 import { checkOrigin } from '../../core/protocol/origins.ts';
 import { securityReports } from '../../core/protocol/reports.ts';
 import type { ItemKind } from '../../ingest/item-kind.ts';
-import { filteredBy, knownStacksOf, scrubAndPack } from '../../ingest/screen.ts';
+import { filteredBy, scrubAndPack, shortcutsOf } from '../../ingest/screen.ts';
 import type { Screening } from '../../ingest/screening.ts';
 import { SENTRY_TYPES } from '../../ingest/sentry-types.ts';
 import { HttpError } from '../../platform/base/http-error.ts';
@@ -61,7 +61,7 @@ export default {
   parseBytes(payload, screening) {
     const { request } = screening;
     if (request.endpoint === 'security') return undefined;
-    const [event, variables] = knownStacksOf(request.settings).normalize(payload, request) ?? [];
+    const [event, variables] = shortcutsOf(request.settings).normalize(payload, request) ?? [];
     return event && filterAndScrub(event, screening, variables);
   },
 

@@ -23,6 +23,16 @@ test.each([...CODECS, ['gzip', zlib.deflateSync], ['', zlib.gzipSync]])(
   },
 );
 
+test.each(CODECS)('a cut, padded or oversized %s body leaves nothing behind for the next', (encoding, encode) => {
+  const decode = (body) => decodeAtOnce(codecFor(encoding, body), body, 1000);
+  const first = decode(encode('{"first":1}'));
+  expect(refusalOf(() => decode(encode(json).subarray(0, -9)))).toBe('400 bad_encoding');
+  expect(decode(Buffer.concat([encode(json), Buffer.alloc(3)]))).toEqual(json);
+  expect(decode(encode(Buffer.alloc(1 << 20)))).toBeUndefined();
+  expect(decode(encode(json))).toEqual(json);
+  expect(`${first}`).toBe('{"first":1}');
+});
+
 test.each(CODECS)('a large %s body is decoded in pieces, and a cut one refused', async (encoding, encode) => {
   const large = Buffer.alloc(3 << 20, 'abc');
   const decode = (body) => buffer(decodeInPieces(codecFor(encoding, body), Readable.from(body)));

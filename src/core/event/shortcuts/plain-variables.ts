@@ -1,17 +1,15 @@
 // Local variables are most of a large event. Where those of a frame need no change, they are cut out of the payload
 // before parsing, and their bytes go into the packed event as they came.
 import { isUtf8 } from 'node:buffer';
-import { randomBytes } from 'node:crypto';
-import { MAX_STRING } from './fields/readers.ts';
-import { ReadyFill } from './pack.ts';
-import { PLAIN_OBJECT } from './scrub/inert.ts';
-import { skip } from './scrub/spans.ts';
-import type { Frame } from './types.ts';
+import { MAX_STRING } from '../fields/readers.ts';
+import { ReadyFill } from '../pack.ts';
+import { PLAIN_OBJECT } from '../scrub/inert.ts';
+import { skip } from '../scrub/spans.ts';
+import type { Frame } from '../types.ts';
+import { TOKEN } from './token.ts';
 
 const VARS_KEY = Buffer.from('vars":');
 const VARIABLES = new RegExp(PLAIN_OBJECT, 'y');
-/** A sender cannot guess this, so an object with this key stands in the place of a frame's variables. */
-const TOKEN = randomBytes(12).toString('hex');
 
 /** Returns the variables that `isInert` accepts, and the payload with a marker in the place of each. */
 export function cutVariables(

@@ -5,6 +5,7 @@ import { parseJson } from '../../../src/core/protocol/json.ts';
 import { parseSettings } from '../../../src/core/settings/project.ts';
 import eventKind from '../../../src/features/events/kind.ts';
 import { byType } from '../../../src/ingest/item-kind.ts';
+import { shortcutsOf } from '../../../src/ingest/screen.ts';
 import { screenItems } from '../../../src/ingest/screening.ts';
 
 const ordinary = byType([{ ...eventKind, parseBytes: undefined }]);
@@ -13,10 +14,13 @@ const quick = byType([eventKind]);
 function screen(kinds, settings, text) {
   const payload = Buffer.from(text);
   const items = [{ type: 'event', pieces: [payload], size: payload.length }];
-  return screenItems({ endpoint: 'envelope', items, settings, receivedAt: 1e12, eventId: 'a'.repeat(32) }, kinds);
+  return screenItems(
+    { endpoint: 'envelope', items, settings, receivedAt: 1e12, clientIp: '10.9.8.7', eventId: 'a'.repeat(32) },
+    kinds,
+  );
 }
 
-const storedText = ({ template, fills }) => joinStored(formatString(template), `${fills}`);
+const storedText = ({ template, fills }) => joinStored(`${formatString(template)}`, `${fills}`);
 const asStored = ({ items, ...rest }) => [rest, items.map(({ item }) => [item.id, parseJson(storedText(item))])];
 
 const SETTINGS = [
@@ -167,4 +171,42 @@ test('a stack is known although its variables differ, and they keep their bytes'
 test('variables that are not UTF-8 are repaired', () => {
   const [{ item }] = screen(quick, SETTINGS[0], Buffer.from(withVariables('{"name":"zoë"}'), 'latin1')).items;
   expect(item.fills.includes('"zo\ufffd"')).toBe(true);
+});
+
+const PACKAGES = Array.from({ length: 20 }, (_, n) => `"package-${n}":"1.${n}.0"`).join();
+const FIELDS = [
+  `"modules":{${PACKAGES}}`,
+  `"modules":{${PACKAGES},"order":"12345","password":"hunter2"}`,
+  `"modules":{${PACKAGES},"listed":[1,2]}`,
+  `"sdk":{"settings":{"infer_ip":"auto"},${PACKAGES}}`,
+  `"sdk":{"settings":{"infer_ip":"auto"},${PACKAGES},"dsn":"https://key:hunter2secret@10.1.2.3/1"}`,
+  `"sdk":{"settings":{"infer_ip":"never"},${PACKAGES},"wide":18446744073709551615}`,
+];
+/** X and Y stand for fields. */
+const PLACES = [
+  'X',
+  'X,Y',
+  'X,"sdk":null',
+  '"extra":{X},Y',
+  '"extra":{X},X',
+  '"extra":{"x\\X}',
+  'X,',
+  'X,"type":"log"',
+];
+
+test('an event is stored the same whether or not its SDK and modules are known', () => {
+  const [field, settings, place] = [FIELDS, SETTINGS, PLACES].map((all) => fc.constantFrom(...all));
+  const property = fc.property(field, field, settings, place, (X, Y, settings, place) => {
+    const text = `{"stacktrace":{"frames":[{"function":"f"}]},${place.replace(/[XY]/g, (name) => ({ X, Y })[name])}}`;
+    const expected = asStored(screen(ordinary, settings, text));
+    for (let round = 0; round < 20; round++) expect(asStored(screen(quick, settings, text))).toEqual(expected);
+  });
+  fc.assert(property, { seed: 14, numRuns: 150 });
+});
+
+test('known modules are not parsed again', () => {
+  const shortcuts = shortcutsOf(parseSettings({}));
+  const modulesOf = () => shortcuts.normalize(Buffer.from(`{${FIELDS[0]}}`), { receivedAt: 1e12 })[0].modules;
+  expect(modulesOf()).toHaveProperty('package-1');
+  expect(modulesOf().json).toBe(`{${PACKAGES}}`);
 });

@@ -1,24 +1,20 @@
 // Most of an event is its stack, which arrives again and again with the same bytes. A known stack is cut out of the
-// payload before parsing, and its finished JSON goes into the packed event. Anything unusual takes the ordinary way.
-import { randomBytes, randomInt } from 'node:crypto';
+// payload before parsing, and its finished JSON goes into the packed event.
+import { randomInt } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { sum } from '../../platform/base/collections.ts';
-import { isObject, parseSentJson } from '../protocol/json.ts';
-import { type NormalizeContext, normalizeEvent } from './normalize.ts';
-import { type FinishedFrames, finishFrames, hasOwnVariables } from './pack.ts';
-import { cutVariables, linkVariables } from './plain-variables.ts';
-import { stackOwners } from './stacks.ts';
-import type { JsonObject, SentryEvent } from './types.ts';
+import { parseSentJson } from '../../protocol/json.ts';
+import { normalizeEvent } from '../normalize.ts';
+import { type FinishedFrames, finishFrames, hasOwnVariables } from '../pack.ts';
+import { stackOwners } from '../stacks.ts';
+import type { JsonObject, SentryEvent } from '../types.ts';
+import { linkVariables } from './plain-variables.ts';
+import { TOKEN } from './token.ts';
 
 const FRAMES_KEY = Buffer.from('frames":');
 const LIST_END = Buffer.from('}]');
 /** A stack is followed by the end of its object or by the next key. A source line that holds `}]` seldom is. */
 const AFTER_LIST = /^(?:\}|, ?"\w)/;
-/** A payload up to this size cannot pass a limit on values, so what is cut from it need not be counted. */
-const LARGEST_PAYLOAD = 96 * 1024;
-/** A sender cannot guess this, so a frame whose function starts with it stands in a stack's place. */
-const TOKEN = randomBytes(12).toString('hex');
 
 interface Stack {
   owner: KnownStacks;
@@ -29,8 +25,11 @@ interface Stack {
   finished?: { platform: string; frames: FinishedFrames; linkedVariables: number };
 }
 
-/** An event, and the JSON that its `ReadyFill`s stand for. */
-export type CutEvent = [event: SentryEvent, variables: Buffer[]];
+/** The known stacks of a payload, and its text with a marker in the place of each. */
+export interface CutStacks {
+  text: string;
+  cut: Stack[];
+}
 
 /** A stack is kept as sent, as finished JSON and within its template. */
 const stacks = new LRUCache<number, Stack>({
@@ -73,20 +72,10 @@ export class KnownStacks {
   constructor(
     private readonly scrub: (event: SentryEvent) => void,
     private readonly markInApp: (event: SentryEvent) => void,
-    private readonly isInert: (json: Buffer) => boolean,
   ) {}
 
-  /**
-   * What `normalizeEvent` gives, but with `FinishedFrames` for the known stacks and a `ReadyFill` for plain variables.
-   * Undefined if there are none of either.
-   */
-  normalize(payload: Buffer, context: NormalizeContext): CutEvent | undefined {
-    if (payload.length > LARGEST_PAYLOAD) return undefined;
-    const plain = cutVariables(payload, this.isInert);
-    return (plain && this.#parse(plain.rest, plain.variables, context)) ?? this.#parse(payload, [], context);
-  }
-
-  #parse(payload: Buffer, variables: Buffer[], context: NormalizeContext): CutEvent | undefined {
+  /** Undefined if the payload has no known stack. */
+  cut(payload: Buffer): CutStacks | undefined {
     const cut: Stack[] = [];
     let text = '';
     let at = 0;
@@ -97,19 +86,29 @@ export class KnownStacks {
       text += `${payload.toString('utf8', at, start)}[{"function":"${TOKEN}${cut.push(stack) - 1}"}]`;
       at = end;
     }
-    if (cut.length + variables.length === 0) return undefined;
+    return cut.length > 0 ? { text: text + payload.toString('utf8', at), cut } : undefined;
+  }
 
-    const raw = parseSentJson(text + payload.toString('utf8', at));
-    const event = isObject(raw) && (raw.type ?? 'error') === 'error' && normalizeEvent(raw, context);
-    if (!event || !this.#putBack(event, cut)) {
-      for (const stack of cut) stack.isUsable = false;
-      return undefined;
+  /**
+   * Gives the event `FinishedFrames` for its markers, and returns how many of those frames have a `ReadyFill`. Undefined
+   * unless every list that was cut out was an ordinary stack of the event.
+   */
+  putBack(event: SentryEvent, cut: Stack[]): number | undefined {
+    let missing = cut.length;
+    let linkedVariables = 0;
+    for (const { stacktrace } of stackOwners(event)) {
+      const name = stacktrace?.frames[0]?.function;
+      const stack = name?.startsWith(TOKEN) && cut[Number(name.slice(TOKEN.length))];
+      if (!stacktrace || !stack) continue;
+      if (stack.finished?.platform !== event.platform) stack.finished = this.#finish(stack.sent, event.platform);
+      if (!stack.finished || stacktrace.registers) break;
+      stacktrace.frames = stack.finished.frames;
+      linkedVariables += stack.finished.linkedVariables;
+      missing--;
     }
-    let linked = sum(cut.map(({ finished }) => finished?.linkedVariables ?? 0));
-    if (linked < variables.length)
-      for (const { stacktrace } of stackOwners(event)) linked += linkVariables(stacktrace?.frames ?? []);
-    // Any other object under the name `vars` has to be parsed where it stands.
-    return linked === variables.length ? [event, variables] : undefined;
+    if (missing === 0) return linkedVariables;
+    for (const stack of cut) stack.isUsable = false;
+    return undefined;
   }
 
   #find(sent: Buffer): Stack | undefined {
@@ -125,21 +124,6 @@ export class KnownStacks {
     const stack = { owner: this, sent: Buffer.alloc(sent.length, sent), isUsable: isPlainList(sent) };
     stacks.set(checksum >>> 2, stack);
     return stack;
-  }
-
-  /** False unless every list that was cut out was an ordinary stack of the event. */
-  #putBack(event: SentryEvent, cut: Stack[]): boolean {
-    let missing = cut.length;
-    for (const { stacktrace } of stackOwners(event)) {
-      const name = stacktrace?.frames[0]?.function;
-      const stack = name?.startsWith(TOKEN) && cut[Number(name.slice(TOKEN.length))];
-      if (!stacktrace || !stack) continue;
-      if (stack.finished?.platform !== event.platform) stack.finished = this.#finish(stack.sent, event.platform);
-      if (!stack.finished || stacktrace.registers) return false;
-      stacktrace.frames = stack.finished.frames;
-      missing--;
-    }
-    return missing === 0;
   }
 
   /** Takes the stack the ordinary way. Undefined if it is not usual enough to be kept. */
