@@ -70,8 +70,8 @@ export async function digest(
     const items = read();
     const failures: ItemFailure[] = [];
     const drafts = unpack(items.events, processors.length > 0, failures);
-    await runProcessors(processors, drafts, context); // source maps, then ERRATA_PROCESSORS
-    const events = fingerprint(drafts, project.settings, failures);
+    const processed = await runProcessors(processors, drafts, context); // source maps, then ERRATA_PROCESSORS
+    const events = fingerprint(processed, project.settings, failures);
     batches.push({ uuid, sections: { ...items, events }, failures });
     await setImmediate(); // other projects' saves go on between batches
   }

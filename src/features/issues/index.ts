@@ -37,6 +37,7 @@ export { compareReleases, currentRelease, ensureReleases, type ReleaseRank } fro
 export { eraseIssues } from './queries/removal.ts';
 export * from './queries/search/index.ts';
 export { addTagKeys, type CountedKey, isTagKey, loadCountedKeys, type TagSummary } from './queries/tags.ts';
+export { insertIssues, updateIssues } from './queries/writes.ts';
 export { ReleaseName } from './release-name.ts';
 export { issuesJson } from './routes/json.ts';
 export { FILTERS, filtersOf, issueOf, issuePaths, TIMEOUT } from './routes/request.ts';

@@ -4,8 +4,9 @@ import type { Transaction } from '../../platform/db/database.ts';
 import { time, wholeNumber } from '../../platform/operations/input.ts';
 import { escalationThresholds } from './escalation.ts';
 import { type ActivityData, addActivity, type NewActivity } from './queries/activity.ts';
-import { type Issue, loadIssues, NO_STATUS_DETAILS, updateIssues } from './queries/issues.ts';
+import { type Issue, loadIssues, NO_STATUS_DETAILS } from './queries/issues.ts';
 import { currentRelease, ensureReleases, latestRelease } from './queries/release-order.ts';
+import { updateIssues } from './queries/writes.ts';
 import { ReleaseOrLatest } from './release-name.ts';
 
 export const STATUSES = ['unresolved', 'resolved', 'ignored'] as const;

@@ -2,14 +2,8 @@ import type { Database } from '../../platform/db/database.ts';
 import { withProjectLock } from '../../platform/db/locks.ts';
 import { allProjects } from '../projects/index.ts';
 import { type Activity, addActivity } from './queries/activity.ts';
-import {
-  type Issue,
-  issuesDue,
-  NO_STATUS_DETAILS,
-  projectsDoneIgnoring,
-  quietSince,
-  updateIssues,
-} from './queries/issues.ts';
+import { type Issue, issuesDue, NO_STATUS_DETAILS, projectsDoneIgnoring, quietSince } from './queries/issues.ts';
+import { updateIssues } from './queries/writes.ts';
 
 const MOST_CHANGES_A_PASS = 2000;
 

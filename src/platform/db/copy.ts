@@ -18,9 +18,9 @@ interface ValueOf {
 
 const ELEMENT_OIDS = { text: 25, time: 1184, uuid: 2950 };
 
-type Value = ValueOf[keyof ValueOf] | undefined;
+type Value = ValueOf[keyof ValueOf] | null | undefined;
 type Field<Row> =
-  | { [Type in keyof ValueOf]: [Type, (row: Row) => ValueOf[Type] | undefined] }[keyof ValueOf]
+  | { [Type in keyof ValueOf]: [Type, (row: Row) => ValueOf[Type] | null | undefined] }[keyof ValueOf]
   | {
       [Type in keyof typeof ELEMENT_OIDS]: [Type, (row: Row) => (ValueOf[Type] | undefined)[] | undefined];
     }[keyof typeof ELEMENT_OIDS];
@@ -56,7 +56,7 @@ function writeValue(buffer: Buffer, at: number, type: keyof ValueOf, value: Valu
 
 /** Writes a value or an array after its length, and returns where it ends. */
 function writeField(buffer: Buffer, at: number, type: keyof ValueOf, value: Value | Value[]): number {
-  if (value === undefined) return buffer.writeInt32BE(-1, at);
+  if (value === undefined || value === null) return buffer.writeInt32BE(-1, at);
   let end = at + 4;
   if (Array.isArray(value)) {
     // Dimensions, flags, the type of the elements, their number and the first one's index.
@@ -71,7 +71,7 @@ function writeField(buffer: Buffer, at: number, type: keyof ValueOf, value: Valu
 /** A UTF-16 unit takes at most three bytes. The slack covers any fixed-width value and the next row's count. */
 function roomFor(value: Value | Value[]): number {
   if (Array.isArray(value)) return value.reduce<number>((room, element) => room + roomFor(element), 32);
-  return (typeof value === 'string' ? value.length * 3 : typeof value === 'object' ? value.length : 0) + 32;
+  return (typeof value === 'string' ? value.length * 3 : Buffer.isBuffer(value) ? value.length : 0) + 32;
 }
 
 function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Buffer> {

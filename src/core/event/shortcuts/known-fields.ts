@@ -10,6 +10,8 @@ const NAMES = ['sdk', 'modules'] as const;
 /** A shorter one is quicker to parse than to look up. */
 const SHORTEST = 150;
 const LONGEST = 32 * 1024;
+/** Searching this many characters costs about as much as one that takes the ordinary way. */
+const SEARCHED_PER_CHARACTER = 10;
 /** Learning costs several times the ordinary way, which a field that never repeats would pay each time. */
 const LEARN_EVERY = 16;
 
@@ -30,8 +32,8 @@ export class KnownFields {
     maxSize: 8 * LONGEST,
     sizeCalculation: ({ sent }) => sent.length,
   });
-  /** The starts of the fields of which any is known. */
-  readonly #openings = new Set<string>();
+  /** For each name, how its field opens and the length of the longest that is known. */
+  readonly #openings = new Map<string, number>();
   #events = 0;
 
   constructor(private readonly scrub: (event: SentryEvent) => void) {}
@@ -43,7 +45,8 @@ export class KnownFields {
   parse(payload: string): [raw: JsonObject, cut: KnownField[]] | undefined {
     const cut: KnownField[] = [];
     let text = payload;
-    for (const opening of this.#openings) {
+    for (const [opening, longest] of this.#openings) {
+      if (text.length > SEARCHED_PER_CHARACTER * longest) continue;
       const at = text.indexOf(opening);
       const known = at >= 0 && this.#byStart.get(startOf(text, at));
       if (!known || text.slice(at, at + known.sent.length) !== known.sent) continue;
@@ -67,6 +70,7 @@ export class KnownFields {
     const parsed = event[name];
     if (!parsed || event.errors || stringifyJson(parsed) !== json) return;
     this.#byStart.set(startOf(sent, 0), { name, sent, parsed, finished: new FinishedObject(json) });
-    this.#openings.add(`"${name}":{`);
+    const opening = `"${name}":{`;
+    this.#openings.set(opening, Math.max(sent.length, this.#openings.get(opening) ?? 0));
   }
 }

@@ -15,21 +15,19 @@ export interface Draft {
   changed: boolean;
 }
 
-/** Applies a step to each event, and moves those for which it throws to `failures`. */
-export function eachEvent<In extends { queued: QueuedEvent }, Out>(
-  inputs: In[],
+/** Applies a step to each event as it is asked for, and moves those for which it throws to `failures`. */
+export function* eachEvent<In extends { queued: QueuedEvent }, Out>(
+  inputs: Iterable<In>,
   failures: ItemFailure[],
   step: (input: In) => Out,
-): Out[] {
-  const outputs: Out[] = [];
+): Generator<Out, undefined> {
   for (const input of inputs) {
     try {
-      outputs.push(step(input));
+      yield step(input);
     } catch (error) {
       failures.push({ section: 'events', item: input.queued, error });
     }
   }
-  return outputs;
 }
 
 export const templateIdOf = (template: Buffer): string => hash('sha256', template).slice(0, 32);
@@ -48,8 +46,15 @@ function parsedTemplate(id: string, bytes: Buffer): Template {
   return parsed;
 }
 
-/** Local variables are most of a large event, and only processors read them. */
-export function unpack(events: QueuedEvent[], withVariables: boolean, failures: ItemFailure[]): Draft[] {
+/**
+ * Local variables are most of a large event, and only processors read them. Events are unpacked as they are asked for,
+ * since the garbage collector would have to copy a whole batch of them.
+ */
+export function unpack(
+  events: QueuedEvent[],
+  withVariables: boolean,
+  failures: ItemFailure[],
+): Generator<Draft, undefined> {
   // The events of a batch that have the same template share its Buffer.
   const ids = new Map<Buffer, string>();
   return eachEvent(

@@ -48,8 +48,12 @@ function tagsOf(event: SentryEvent, queryTags: string[]): Record<string, string>
   return tags;
 }
 
-export function fingerprint(drafts: Draft[], settings: ProjectSettings, failures: ItemFailure[]): GroupedEvent[] {
-  return eachEvent(drafts, failures, (draft) => {
+export function fingerprint(
+  drafts: Iterable<Draft>,
+  settings: ProjectSettings,
+  failures: ItemFailure[],
+): GroupedEvent[] {
+  const grouped = eachEvent(drafts, failures, (draft) => {
     const { queued, event } = draft;
     const tags = tagsOf(event, settings['query-tags']);
     const { hashes, title, culprit } = groupEvent(event, tags, settings['fingerprint-rules']);
@@ -75,6 +79,7 @@ export function fingerprint(drafts: Draft[], settings: ProjectSettings, failures
       fills,
     };
   });
+  return [...grouped];
 }
 
 /**

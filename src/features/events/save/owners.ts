@@ -10,5 +10,5 @@ export const assignOwners = (tx: Transaction, project: Project, placed: PlacedEv
     tx,
     project,
     placed,
-    ({ event: { queued, template, fills } }) => unpack([{ ...queued, template, fills }], false, [])[0]?.event,
+    ({ event: { queued, template, fills } }) => unpack([{ ...queued, template, fills }], false, []).next().value?.event,
   );

@@ -16,7 +16,13 @@ export function processorsFor(extensions: Extensions, context: WorkerContext): P
 }
 
 /** Runs each processor over the events, in the list's order. One that fails leaves the event as it was. */
-export async function runProcessors(processors: Processors, drafts: Draft[], context: WorkerContext): Promise<void> {
+export async function runProcessors(
+  processors: Processors,
+  unpacked: Iterable<Draft>,
+  context: WorkerContext,
+): Promise<Iterable<Draft>> {
+  if (processors.length === 0) return unpacked;
+  const drafts = [...unpacked];
   for (const processor of processors) {
     const processOne = async (draft: Draft): Promise<void> => {
       try {
@@ -32,4 +38,5 @@ export async function runProcessors(processors: Processors, drafts: Draft[], con
     };
     await Promise.all(drafts.map(processOne));
   }
+  return drafts;
 }

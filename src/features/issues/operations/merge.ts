@@ -8,9 +8,10 @@ import { applyAssignee } from '../assignment.ts';
 import { escalationThresholds } from '../escalation.ts';
 import { addActivity } from '../queries/activity.ts';
 import { assigneesOf } from '../queries/assignees.ts';
-import { type Issue, loadIssues, requireIssue, updateIssues } from '../queries/issues.ts';
+import { type Issue, loadIssues, requireIssue } from '../queries/issues.ts';
 import { moveRows } from '../queries/merge.ts';
 import { eraseIssues } from '../queries/removal.ts';
+import { updateIssues } from '../queries/writes.ts';
 import { applyStatus, ISSUES_AT_ONCE } from '../status.ts';
 
 function absorb(target: Issue, source: Issue): void {

@@ -3,7 +3,7 @@ import { NotFoundError } from '../../../platform/base/errors.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from, subquery } from '../../../platform/db/from.ts';
 import { onlyRow, type Row } from '../../../platform/db/query.ts';
-import { fromNow, NOW, raw, type Sql, sql } from '../../../platform/db/sql.ts';
+import { fromNow, NOW, sql } from '../../../platform/db/sql.ts';
 import { idIn } from '../../../platform/operations/input.ts';
 
 declare module '../../../platform/db/query.ts' {
@@ -93,28 +93,6 @@ export function reserveIssueIds(db: Db, projectId: number, count: number): Promi
       UPDATE internal.project_state SET issue_counter = issue_counter + ${count}
       WHERE project_id = ${projectId} RETURNING issue_counter AS last)
     SELECT nextval('issues_id_seq') AS id, number FROM counter, generate_series(last - ${count} + 1, last) AS number`);
-}
-
-/** The assignee is not among them, since deleting a user or a team clears it without the project's lock. */
-const CHANGING_COLUMNS = `title, culprit, causes, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen,
-  first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution,
-  resolution_release, ignored_until, ignored_until_count, ignored_until_hourly, escalated_at, spare_event_id`;
-
-const asTable = (issues: Issue[]): Sql => sql`json_populate_recordset(NULL::issues, ${JSON.stringify(issues)})`;
-
-export async function insertIssues(db: Db, issues: Issue[]): Promise<void> {
-  if (issues.length === 0) return;
-  const columns = raw(`id, project_id, number, short_id, ${CHANGING_COLUMNS}`);
-  await db.run(sql`INSERT INTO issues (${columns}) SELECT ${columns} FROM ${asTable(issues)}`);
-}
-
-/** Writes back issues that were read, and changed, under their project's lock. */
-export async function updateIssues(db: Db, issues: Issue[]): Promise<void> {
-  if (issues.length === 0) return;
-  await db.run(sql`
-    UPDATE issues SET (${raw(CHANGING_COLUMNS)}) = (${raw(CHANGING_COLUMNS.replace(/\w+/g, 'given.$&'))})
-    FROM ${asTable(issues)} AS given
-    WHERE issues.id = given.id AND issues.id = ANY(${issues.map((issue) => issue.id)}::bigint[])`);
 }
 
 /** Returns the users that each issue had not seen before, as one issue id for each. */

@@ -35,8 +35,7 @@ export async function openGrouping({ context: services, report }: Run, project: 
       scrubAndPack(project.settings, normalizeEvent(payload, { receivedAt, keepOldTimestamp: true }), receivedAt),
     );
     const drafts = unpack(queued, processors.length > 0, failures);
-    await runProcessors(processors, drafts, context);
-    return fingerprint(drafts, project.settings, failures);
+    return fingerprint(await runProcessors(processors, drafts, context), project.settings, failures);
   }
 
   return async (source: SentryIssue, { comments, firstRelease, ...content }: IssueContent): Promise<Arrival> => {
