@@ -32,7 +32,7 @@ CREATE INDEX event_rows_by_receipt ON internal.event_rows (received_at);
 CREATE INDEX event_rows_by_id ON internal.event_rows USING brin (id) WITH (autosummarize = on);
 
 -- Events of one issue that were received on one UTC day, side by side so that they compress well.
--- Each array has one element for each event, at the event's position.
+-- Each array but trace_prefixes has one element for each event, at the event's position.
 CREATE TABLE internal.event_blocks (
   -- The id of the first event in it.
   id bigint NOT NULL,
@@ -45,7 +45,9 @@ CREATE TABLE internal.event_blocks (
   counted boolean NOT NULL,
   event_ids uuid[] NOT NULL,
   timestamps timestamptz[] NOT NULL,
-  -- All of an event's tags, as a JSON object. Null where the block is not counted, since the next column then has them all.
+  -- In no order, the first eight digits of each trace id in the fills, so that a search need not read those.
+  trace_prefixes integer[] NOT NULL,
+  -- Those of an event's tags that are in tag_counts, as a JSON object. Null where the block is not counted.
   tags text[],
   -- The tags that are not in tag_counts: for each key an array of values by position, with null for none.
   uncounted_tags jsonb NOT NULL,
@@ -60,7 +62,8 @@ CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) 
 CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit = 1024)
   WHERE NOT counted;
 
-ALTER TABLE internal.event_blocks ALTER event_ids SET STORAGE MAIN, ALTER timestamps SET STORAGE MAIN;
+ALTER TABLE internal.event_blocks ALTER event_ids SET STORAGE MAIN, ALTER timestamps SET STORAGE MAIN,
+  ALTER trace_prefixes SET STORAGE MAIN;
 DO $$
 BEGIN
   ALTER TABLE internal.event_blocks ALTER event_ids SET COMPRESSION lz4, ALTER timestamps SET COMPRESSION lz4,
@@ -125,16 +128,14 @@ END $$;
 -- Subqueries, unlike a join, cost nothing where a query does not use their column.
 CREATE VIEW internal.rows_with_tags AS
 SELECT e.*,
-  (SELECT coalesce(b.tags[e.position]::jsonb, (
+  (SELECT coalesce(b.tags[e.position]::jsonb, '{}') || coalesce((
      SELECT jsonb_object_agg(key, value -> (e.position - 1)) FROM jsonb_each(b.uncounted_tags)
      WHERE value ->> (e.position - 1) IS NOT NULL), '{}')
    FROM internal.event_blocks b
    WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
   ) AS tags,
-  (SELECT b.tags[e.position]::jsonb - ARRAY(
-     SELECT key FROM jsonb_each(b.uncounted_tags) WHERE value ->> (e.position - 1) IS NOT NULL)
-   FROM internal.event_blocks b
-   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date) AND b.counted
+  (SELECT b.tags[e.position]::jsonb FROM internal.event_blocks b
+   WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
   ) AS counted_tags
 FROM internal.event_rows e;
 
@@ -180,11 +181,21 @@ SELECT hashtextextended(key || '=' || value, project_id) AS id, project_id,
 FROM internal.tag_spans t GROUP BY project_id, t.key, t.value;
 
 -- Counting the values reads every block, so a query that leaves out values_seen does not pay for it.
+-- Hashes of 64 bits stand for keys and values, which halves the time.
 CREATE OR REPLACE VIEW sentry_filterkey AS
-SELECT hashtextextended(k.key, k.project_id) AS id, k.project_id, k.key, NULL::text AS label,
-  coalesce(v.count, 0) AS values_seen, 0 AS status
-FROM (SELECT project_id, key COLLATE "default" AS key FROM internal.tag_keys) k
-LEFT JOIN (SELECT project_id, key, count(*) FROM sentry_filtervalue GROUP BY 1, 2) v USING (project_id, key);
+SELECT k.id, k.project_id, k.key, NULL::text AS label, coalesce(v.count, 0) AS values_seen, 0 AS status
+FROM (SELECT hashtextextended(key, project_id) AS id, project_id, key COLLATE "default" AS key FROM internal.tag_keys) k
+LEFT JOIN (
+  SELECT project_id, id, count(*) FROM (
+    SELECT DISTINCT project_id, id, hashtextextended(value, 0) FROM (
+      SELECT i.project_id, hashtextextended(c.key, i.project_id) AS id, c.value
+      FROM internal.tag_counts c JOIN issues i ON i.id = c.issue_id
+      UNION ALL
+      SELECT b.project_id, hashtextextended(k.key COLLATE "C", b.project_id), jsonb_array_elements_text(k.value) COLLATE "C"
+      FROM internal.event_blocks b, jsonb_each(b.uncounted_tags) k WHERE internal.warn_of_upgrade()
+    ) tags WHERE value IS NOT NULL
+  ) seen GROUP BY 1, 2
+) v USING (project_id, id);
 
 -- The events, kept or not, that have a tag. With is_pattern the value is one for LIKE. A null issue means any.
 CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern boolean, issue bigint, since timestamptz)

@@ -54,6 +54,7 @@ CREATE TABLE internal.event_blocks (
     counted boolean NOT NULL,
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
+    trace_prefixes integer[] NOT NULL,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
@@ -63,6 +64,7 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN trace_prefixes SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
@@ -89,6 +91,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.counted,
              event_blocks.event_ids,
              event_blocks.timestamps,
+             event_blocks.trace_prefixes,
              event_blocks.tags,
              event_blocks.uncounted_tags,
              event_blocks.fills
@@ -258,16 +261,14 @@ CREATE VIEW internal.rows_with_tags AS
     e.title,
     e.release,
     e.environment,
-    ( SELECT COALESCE((b.tags[e."position"])::jsonb, ( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
+    ( SELECT (COALESCE((b.tags[e."position"])::jsonb, '{}'::jsonb) || COALESCE(( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
                    FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb) AS "coalesce"
+                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb))
            FROM internal.event_blocks b
           WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS tags,
-    ( SELECT ((b.tags[e."position"])::jsonb - ARRAY( SELECT jsonb_each.key
-                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)))
+    ( SELECT (b.tags[e."position"])::jsonb AS tags
            FROM internal.event_blocks b
-          WHERE (((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date)) AND b.counted)) AS counted_tags
+          WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS counted_tags
    FROM internal.event_rows e;
 
 CREATE VIEW public.events AS
@@ -1610,6 +1611,40 @@ CREATE VIEW public.sentry_eventtag AS
 
 COMMENT ON VIEW public.sentry_eventtag IS 'Sentry 8''s name for event_tags. event_id is sentry_message.id.';
 
+CREATE VIEW public.sentry_filterkey AS
+ SELECT k.id,
+    k.project_id,
+    k.key,
+    NULL::text AS label,
+    COALESCE(v.count, (0)::bigint) AS values_seen,
+    0 AS status
+   FROM (( SELECT hashtextextended(tag_keys.key, tag_keys.project_id) AS id,
+            tag_keys.project_id,
+            (tag_keys.key COLLATE "default") AS key
+           FROM internal.tag_keys) k
+     LEFT JOIN ( SELECT seen.project_id,
+            seen.id,
+            count(*) AS count
+           FROM ( SELECT DISTINCT tags.project_id,
+                    tags.id,
+                    hashtextextended(tags.value, (0)::bigint) AS hashtextextended
+                   FROM ( SELECT i.project_id,
+                            hashtextextended(c.key, i.project_id) AS id,
+                            c.value
+                           FROM (internal.tag_counts c
+                             JOIN public.issues i ON ((i.id = c.issue_id)))
+                        UNION ALL
+                         SELECT b.project_id,
+                            hashtextextended((k_1.key COLLATE "C"), b.project_id) AS hashtextextended,
+                            (jsonb_array_elements_text(k_1.value) COLLATE "C") AS jsonb_array_elements_text
+                           FROM internal.event_blocks b,
+                            LATERAL jsonb_each(b.uncounted_tags) k_1(key, value)
+                          WHERE internal.warn_of_upgrade()) tags
+                  WHERE (tags.value IS NOT NULL)) seen
+          GROUP BY seen.project_id, seen.id) v USING (project_id, id));
+
+COMMENT ON VIEW public.sentry_filterkey IS 'Tag keys by project, as in Sentry 8. Summed on reading.';
+
 CREATE VIEW public.sentry_filtervalue AS
  SELECT hashtextextended(((t.key || '='::text) || t.value), t.project_id) AS id,
     t.project_id,
@@ -1622,24 +1657,6 @@ CREATE VIEW public.sentry_filtervalue AS
   GROUP BY t.project_id, t.key, t.value;
 
 COMMENT ON VIEW public.sentry_filtervalue IS 'Tag values by project, as in Sentry 8. Summed on reading.';
-
-CREATE VIEW public.sentry_filterkey AS
- SELECT hashtextextended(k.key, k.project_id) AS id,
-    k.project_id,
-    k.key,
-    NULL::text AS label,
-    COALESCE(v.count, (0)::bigint) AS values_seen,
-    0 AS status
-   FROM (( SELECT tag_keys.project_id,
-            (tag_keys.key COLLATE "default") AS key
-           FROM internal.tag_keys) k
-     LEFT JOIN ( SELECT sentry_filtervalue.project_id,
-            sentry_filtervalue.key,
-            count(*) AS count
-           FROM public.sentry_filtervalue
-          GROUP BY sentry_filtervalue.project_id, sentry_filtervalue.key) v USING (project_id, key));
-
-COMMENT ON VIEW public.sentry_filterkey IS 'Tag keys by project, as in Sentry 8. Summed on reading.';
 
 CREATE VIEW public.sentry_groupedmessage AS
  SELECT i.id,

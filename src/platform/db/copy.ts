@@ -16,7 +16,7 @@ interface ValueOf {
   jsonb: string;
 }
 
-const ELEMENT_OIDS = { text: 25, time: 1184, uuid: 2950 };
+const ELEMENT_OIDS = { integer: 23, text: 25, time: 1184, uuid: 2950 };
 
 type Value = ValueOf[keyof ValueOf] | null | undefined;
 type Field<Row> =

@@ -441,6 +441,7 @@ export interface Tables {
     counted: boolean;
     event_ids: string[];
     timestamps: Date[];
+    trace_prefixes: number[];
     tags: string[] | null;
     uncounted_tags: unknown;
     fills: string[];

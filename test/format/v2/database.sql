@@ -104,6 +104,7 @@ CREATE TABLE internal.event_blocks (
     counted boolean NOT NULL,
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
+    trace_prefixes integer[] NOT NULL,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
@@ -113,6 +114,7 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN trace_prefixes SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
@@ -151,6 +153,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.counted,
              event_blocks.event_ids,
              event_blocks.timestamps,
+             event_blocks.trace_prefixes,
              event_blocks.tags,
              event_blocks.uncounted_tags,
              event_blocks.fills
@@ -380,16 +383,14 @@ CREATE VIEW internal.rows_with_tags AS
     e.title,
     e.release,
     e.environment,
-    ( SELECT COALESCE((b.tags[e."position"])::jsonb, ( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
+    ( SELECT (COALESCE((b.tags[e."position"])::jsonb, '{}'::jsonb) || COALESCE(( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
                    FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb) AS "coalesce"
+                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb))
            FROM internal.event_blocks b
           WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS tags,
-    ( SELECT ((b.tags[e."position"])::jsonb - ARRAY( SELECT jsonb_each.key
-                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)))
+    ( SELECT (b.tags[e."position"])::jsonb AS tags
            FROM internal.event_blocks b
-          WHERE (((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date)) AND b.counted)) AS counted_tags
+          WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS counted_tags
    FROM internal.event_rows e;
 
 
@@ -916,10 +917,10 @@ CREATE TABLE internal.erasures (
 
 
 --
--- Name: event_blocks_20270103; Type: TABLE; Schema: internal; Owner: -
+-- Name: event_blocks_20270104; Type: TABLE; Schema: internal; Owner: -
 --
 
-CREATE TABLE internal.event_blocks_20270103 (
+CREATE TABLE internal.event_blocks_20270104 (
     id bigint NOT NULL,
     project_id bigint NOT NULL,
     issue_id bigint NOT NULL,
@@ -928,17 +929,19 @@ CREATE TABLE internal.event_blocks_20270103 (
     counted boolean NOT NULL,
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
+    trace_prefixes integer[] NOT NULL,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
 );
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN event_ids SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN event_ids SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN timestamps SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN timestamps SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
-ALTER TABLE ONLY internal.event_blocks_20270103 ALTER COLUMN fills SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN event_ids SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN event_ids SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN timestamps SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN timestamps SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN trace_prefixes SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN fills SET COMPRESSION lz4;
 
 
 --
@@ -954,17 +957,17 @@ CREATE SEQUENCE internal.event_ids
 
 
 --
--- Name: event_templates_20270103; Type: TABLE; Schema: internal; Owner: -
+-- Name: event_templates_20270104; Type: TABLE; Schema: internal; Owner: -
 --
 
-CREATE TABLE internal.event_templates_20270103 (
+CREATE TABLE internal.event_templates_20270104 (
     project_id bigint NOT NULL,
     id uuid NOT NULL,
     day date NOT NULL,
     template text NOT NULL
 );
-ALTER TABLE ONLY internal.event_templates_20270103 ALTER COLUMN template SET STORAGE MAIN;
-ALTER TABLE ONLY internal.event_templates_20270103 ALTER COLUMN template SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_templates_20270104 ALTER COLUMN template SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_templates_20270104 ALTER COLUMN template SET COMPRESSION lz4;
 
 
 --
@@ -3001,6 +3004,50 @@ COMMENT ON VIEW public.sentry_eventtag IS 'Sentry 8''s name for event_tags. even
 
 
 --
+-- Name: sentry_filterkey; Type: VIEW; Schema: public; Owner: -
+--
+
+CREATE VIEW public.sentry_filterkey AS
+ SELECT k.id,
+    k.project_id,
+    k.key,
+    NULL::text AS label,
+    COALESCE(v.count, (0)::bigint) AS values_seen,
+    0 AS status
+   FROM (( SELECT hashtextextended(tag_keys.key, tag_keys.project_id) AS id,
+            tag_keys.project_id,
+            (tag_keys.key COLLATE "default") AS key
+           FROM internal.tag_keys) k
+     LEFT JOIN ( SELECT seen.project_id,
+            seen.id,
+            count(*) AS count
+           FROM ( SELECT DISTINCT tags.project_id,
+                    tags.id,
+                    hashtextextended(tags.value, (0)::bigint) AS hashtextextended
+                   FROM ( SELECT i.project_id,
+                            hashtextextended(c.key, i.project_id) AS id,
+                            c.value
+                           FROM (internal.tag_counts c
+                             JOIN public.issues i ON ((i.id = c.issue_id)))
+                        UNION ALL
+                         SELECT b.project_id,
+                            hashtextextended((k_1.key COLLATE "C"), b.project_id) AS hashtextextended,
+                            (jsonb_array_elements_text(k_1.value) COLLATE "C") AS jsonb_array_elements_text
+                           FROM internal.event_blocks b,
+                            LATERAL jsonb_each(b.uncounted_tags) k_1(key, value)
+                          WHERE internal.warn_of_upgrade()) tags
+                  WHERE (tags.value IS NOT NULL)) seen
+          GROUP BY seen.project_id, seen.id) v USING (project_id, id));
+
+
+--
+-- Name: VIEW sentry_filterkey; Type: COMMENT; Schema: public; Owner: -
+--
+
+COMMENT ON VIEW public.sentry_filterkey IS 'Tag keys by project, as in Sentry 8. Summed on reading.';
+
+
+--
 -- Name: sentry_filtervalue; Type: VIEW; Schema: public; Owner: -
 --
 
@@ -3021,34 +3068,6 @@ CREATE VIEW public.sentry_filtervalue AS
 --
 
 COMMENT ON VIEW public.sentry_filtervalue IS 'Tag values by project, as in Sentry 8. Summed on reading.';
-
-
---
--- Name: sentry_filterkey; Type: VIEW; Schema: public; Owner: -
---
-
-CREATE VIEW public.sentry_filterkey AS
- SELECT hashtextextended(k.key, k.project_id) AS id,
-    k.project_id,
-    k.key,
-    NULL::text AS label,
-    COALESCE(v.count, (0)::bigint) AS values_seen,
-    0 AS status
-   FROM (( SELECT tag_keys.project_id,
-            (tag_keys.key COLLATE "default") AS key
-           FROM internal.tag_keys) k
-     LEFT JOIN ( SELECT sentry_filtervalue.project_id,
-            sentry_filtervalue.key,
-            count(*) AS count
-           FROM public.sentry_filtervalue
-          GROUP BY sentry_filtervalue.project_id, sentry_filtervalue.key) v USING (project_id, key));
-
-
---
--- Name: VIEW sentry_filterkey; Type: COMMENT; Schema: public; Owner: -
---
-
-COMMENT ON VIEW public.sentry_filterkey IS 'Tag keys by project, as in Sentry 8. Summed on reading.';
 
 
 --
@@ -3395,17 +3414,17 @@ ALTER TABLE public.teams ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 
 
 --
--- Name: event_blocks_20270103; Type: TABLE ATTACH; Schema: internal; Owner: -
+-- Name: event_blocks_20270104; Type: TABLE ATTACH; Schema: internal; Owner: -
 --
 
-ALTER TABLE ONLY internal.event_blocks ATTACH PARTITION internal.event_blocks_20270103 FOR VALUES FROM ('2027-01-03') TO ('2027-01-04');
+ALTER TABLE ONLY internal.event_blocks ATTACH PARTITION internal.event_blocks_20270104 FOR VALUES FROM ('2027-01-04') TO ('2027-01-05');
 
 
 --
--- Name: event_templates_20270103; Type: TABLE ATTACH; Schema: internal; Owner: -
+-- Name: event_templates_20270104; Type: TABLE ATTACH; Schema: internal; Owner: -
 --
 
-ALTER TABLE ONLY internal.event_templates ATTACH PARTITION internal.event_templates_20270103 FOR VALUES FROM ('2027-01-03') TO ('2027-01-04');
+ALTER TABLE ONLY internal.event_templates ATTACH PARTITION internal.event_templates_20270104 FOR VALUES FROM ('2027-01-04') TO ('2027-01-05');
 
 
 --
@@ -3427,7 +3446,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"e5ea5141-8aa8-499a-9c50-f8571f22fa11","time":"2027-01-03T02:09:03.021Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"dc51f541ab2041f088ec93c4374b5b50","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-03 02:09:02.839183+00	2027-01-03 02:09:03.3611+00	2027-01-03 02:09:05.697094+00
+1	1	{"id":"b7f87984-9b64-4fa4-80ec-fd94af32cf29","time":"2027-01-04T01:56:23.703Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"3dd605d43cc14a769ad549e3c91118d7","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 01:56:23.698199+00	2027-01-04 01:56:24.373038+00	2027-01-04 01:56:26.480783+00
 \.
 
 
@@ -3444,7 +3463,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-03 02:09:01.712619+00	2027-01-03 02:10:02.998+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 01:56:23.66038+00	2027-01-04 01:57:23.702+00	1	0	99
 \.
 
 
@@ -3453,7 +3472,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	b73765c2632cc3cee8efe1ecdf65bcbcc9f71998ea0c71576efe9e21543d134d	{read,write,releases}	2027-01-03 02:05:23.441149+00	2027-01-03 02:08:22.836023+00	\N	t
+1	ci	1e0d740b958ebc28e45a9ebae282e078dd7828ec8790a08c7667cb8e5b5852c0	{read,write,releases}	2027-01-04 01:56:19.86772+00	2027-01-04 01:56:22.949403+00	\N	t
 \.
 
 
@@ -3462,8 +3481,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	8406fe7f-b340-499c-bfc9-5e65ba42c856	2027-01-03 02:05:23.806+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/02308dec-9f57-4a8f-bb27-558fbc3a13ea
-2	1	001099ef-2918-46b7-8910-dba3d71d1d32	2027-01-03 02:08:23.941+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	06185cf1-6016-452c-9ac2-864b80b6ba97	2027-01-04 01:56:19.883+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/7b5cc838-f21c-4dbf-a51b-a45b08f8da3b
+2	1	1a710976-db0d-47f2-ae1c-c44b85b7d099	2027-01-04 01:56:22.961+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3472,8 +3491,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-595dae3b-b6dd-4f0f-9cec-e248303c0840	t	2027-01-03 02:09:01.980159+00
-595dae3b-b6dd-4f0f-9cec-e248303c0840	f	2027-01-03 02:09:31.809488+00
+4a3f7672-99ff-493b-b5b1-9434835e79dc	t	2027-01-04 01:56:22.82632+00
+4a3f7672-99ff-493b-b5b1-9434835e79dc	f	2027-01-04 01:56:25.156833+00
 \.
 
 
@@ -3506,8 +3525,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/d4232267-df6d-437f-aaea-2a2f4c9015a3	2027-01-03 02:08:27.400062+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/cabb3e83-a7f8-4fef-b709-1708c3c95a04	2027-01-03 02:08:31.179049+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/4b994086-e92c-4607-860e-1225ebb9cce8	2027-01-04 01:56:23.01735+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/038c418a-cc54-4b6d-87c3-1f8500ac1056	2027-01-04 01:56:23.0396+00
 \.
 
 
@@ -3516,9 +3535,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/07700440-63b9-41e9-b8a2-052e07f4565b	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/07700440-63b9-41e9-b8a2-052e07f4565b	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/e62f3155-5cbb-460f-a8f1-f111359ed0ef	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b3569ce5-9298-4cd5-ae18-1e31989ab459	72	326
 \.
 
 
@@ -3527,8 +3546,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/07700440-63b9-41e9-b8a2-052e07f4565b	1	594
-bundles/1/e62f3155-5cbb-460f-a8f1-f111359ed0ef	2	326
+bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	1	594
+bundles/1/b3569ce5-9298-4cd5-ae18-1e31989ab459	2	326
 \.
 
 
@@ -3537,8 +3556,8 @@ bundles/1/e62f3155-5cbb-460f-a8f1-f111359ed0ef	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-03 02:08:29.169843+00	2027-01-03 02:08:33.465184+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-03 02:08:31.887231+00	2027-01-03 02:08:38.897137+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 01:56:23.029512+00	2027-01-04 01:56:23.069754+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 01:56:23.042939+00	2027-01-04 01:56:23.167401+00	proguard
 \.
 
 
@@ -3547,7 +3566,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	b5e8a5ba-9fe9-4910-a0e8-1508fe84fae5	ok	2027-01-03 02:05:23.806+00	\N	2027-01-03 02:05:23.806+00	t	f	\N	{"status": "ok", "receivedAt": 1798941923806}
+1	1	1	000ed077-f4f5-4c60-81d4-dffc8ba477de	ok	2027-01-04 01:56:19.883+00	\N	2027-01-04 01:56:19.883+00	f	f	\N	{"status": "ok", "receivedAt": 1799027779883}
 \.
 
 
@@ -3556,7 +3575,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	6d1430f2-e6fa-43b5-9136-29174bb355e9	2027-01-03 02:09:04.054237+00
+t	4a865d0b-c4e0-4981-af86-7f5f8e034cc6	2027-01-04 01:56:24.464355+00
 \.
 
 
@@ -3573,7 +3592,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-03 02:00:00+00	0	\\x4304321526b12e00430432e36a45d920
+1	2027-01-04 01:00:00+00	0	\\x433a66a2519c5d20433a674c42f43cec
 \.
 
 
@@ -3590,7 +3609,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-03 02:06:59.401377+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 01:56:21.868541+00	\N
 \.
 
 
@@ -3607,24 +3626,23 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-03 02:08:10.753+00	f
-1	c88b9161-886a-87a6-90a6-97d3d37c5a80	2027-01-03 02:08:20.719+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 01:56:22.786+00	f
+1	16931fd4-1400-9938-abc8-2a77ed450e9d	2027-01-04 01:56:22.901+00	f
 \.
 
 
 --
--- Data for Name: event_blocks_20270103; Type: TABLE DATA; Schema: internal; Owner: -
+-- Data for Name: event_blocks_20270104; Type: TABLE DATA; Schema: internal; Owner: -
 --
 
-COPY internal.event_blocks_20270103 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, tags, uncounted_tags, fills) FROM stdin;
-1	1	1	2027-01-03	422	f	{8406fe7f-b340-499c-bfc9-5e65ba42c856}	{"2027-01-03 02:05:23.806+00"}	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"8406fe7fb340499cbfc95e65ba42c856\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1798941923.806,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-2	1	2	2027-01-03	296	f	{ae053225-e2f0-461b-9b44-2cb80b96c2f9}	{"2027-01-03 02:05:27.122+00"}	\N	{"plan": ["free"], "level": ["error"], "request": ["r0"], "sentry:user": ["id:0"]}	{"{\\"event_id\\":\\"ae053225e2f0461b9b442cb80b96c2f9\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1798941927.122,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
-15	1	4	2027-01-03	159	f	{709dec48-b8b3-4a25-9dde-09389ac2a925}	{"2027-01-03 02:05:32.134+00"}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"709dec48b8b34a259dde09389ac2a925\\",\\"platform\\":\\"python\\",\\"timestamp\\":1798941932.134,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-03	158	f	{33af7ecd-ee17-41d6-aeb9-751768f9c120}	{"2027-01-03 02:05:30.738+00"}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"33af7ecdee1741d6aeb9751768f9c120\\",\\"platform\\":\\"python\\",\\"timestamp\\":1798941930.738,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-3	1	2	2027-01-03	2959	t	{796b8cdd-a484-4106-b82a-b4326d3b4907,fd9e7378-acda-4cdf-8f54-836db45432d4,254f9303-ba13-4ef8-8de3-37cb8c45f1dd,7c54c1f6-5d8a-4954-8801-9a77d64d4e82,1501556f-dfc3-443c-b5ba-c17cd1a044b6,e89015ad-6d25-4b4c-9b4f-4bf74745ab9e,53bf2d19-3391-486b-8720-1f197dc718fb,ddc0703e-4312-47c1-b219-82461e72c0f3,73b9f427-4bba-4953-9c8c-c6157ccf7a07,862dd729-f4c5-45c1-a65d-879d04aa5568,2490cf04-d876-4fc8-b622-a3254ee9a501}	{"2027-01-03 02:05:27.21+00","2027-01-03 02:05:27.331+00","2027-01-03 02:05:27.411+00","2027-01-03 02:05:27.469+00","2027-01-03 02:05:27.53+00","2027-01-03 02:05:27.602+00","2027-01-03 02:05:27.63+00","2027-01-03 02:05:27.631+00","2027-01-03 02:05:27.631+00","2027-01-03 02:05:27.632+00","2027-01-03 02:05:27.632+00"}	{"{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:8\\"}","{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:9\\"}","{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:10\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r9", "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:9", "id:10"]}	{"{\\"event_id\\":\\"796b8cdda4844106b82ab4326d3b4907\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1798941927.21,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"fd9e7378acda4cdf8f54836db45432d4\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1798941927.331,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"254f9303ba134ef88de337cb8c45f1dd\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1798941927.411,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"7c54c1f65d8a495488019a77d64d4e82\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1798941927.469,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"1501556fdfc3443cb5bac17cd1a044b6\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1798941927.53,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e89015ad6d254b4c9b4f4bf74745ab9e\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1798941927.602,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"53bf2d193391486b87201f197dc718fb\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1798941927.63,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"ddc0703e431247c1b21982461e72c0f3\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1798941927.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"73b9f4274bba49539c8cc6157ccf7a07\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1798941927.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"862dd729f4c545c1a65d879d04aa5568\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1798941927.632,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-03	216	f	{3b861ba7-a544-4f79-a455-93ea78c8cc5d}	{"2027-01-03 02:08:32.217+00"}	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"3b861ba7a5444f79a45593ea78c8cc5d\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1798942112.217,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-03	146	f	{159dfe3f-488f-4836-8cff-dfe26f5f748a}	{"2027-01-03 02:08:38.128+00"}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"159dfe3f488f48368cffdfe26f5f748a\\",\\"platform\\":\\"java\\",\\"timestamp\\":1798942118.128,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-03	163	f	{dc51f541-ab20-41f0-88ec-93c4374b5b50}	{"2027-01-03 02:09:02.125+00"}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"dc51f541ab2041f088ec93c4374b5b50\\",\\"platform\\":\\"python\\",\\"timestamp\\":1798942142.125,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, tags, uncounted_tags, fills) FROM stdin;
+1	1	1	2027-01-04	422	f	{06185cf1-6016-452c-9ac2-864b80b6ba97}	{"2027-01-04 01:56:19.883+00"}	{}	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"06185cf16016452c9ac2864b80b6ba97\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799027779.883,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+15	1	4	2027-01-04	159	f	{ae31c567-1a9b-4fc5-95bd-1fc9f8aaf259}	{"2027-01-04 01:56:20.297+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ae31c5671a9b4fc595bd1fc9f8aaf259\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027780.297,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	157	f	{3ea5c800-b2bb-430b-b7d9-5a5112d81336}	{"2027-01-04 01:56:20.27+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"3ea5c800b2bb430bb7d95a5112d81336\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027780.27,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+2	1	2	2027-01-04	3257	t	{85e9e84f-f564-4cc6-af52-0ebaccc2956a,d8866f08-ba5e-4b60-a75d-88908f6e34df,f9e013ad-8e6e-4790-a434-34d9007318c2,5858f24a-c37d-41c2-a7bf-5560c0b55898,eb4bfa3e-359c-4e53-ad0a-6eb3a91b1e4c,10044046-a09d-4f9d-ad99-c126fb48bc0f,c9178232-ed8a-419c-8a24-fc679a296176,e06bb872-d9d4-40fc-834b-b7ec60b30465,4636e1df-2973-49ce-8671-924992f297f7,ac79e1fd-98bf-4e77-bdfe-d6b5c9683816,99f65ecd-debf-4a43-91c3-cf32ca565b70,a6d47111-239d-47c8-a8ce-022cbb5083ef}	{"2027-01-04 01:56:20.02+00","2027-01-04 01:56:20.021+00","2027-01-04 01:56:20.022+00","2027-01-04 01:56:20.023+00","2027-01-04 01:56:20.023+00","2027-01-04 01:56:20.024+00","2027-01-04 01:56:20.024+00","2027-01-04 01:56:20.025+00","2027-01-04 01:56:20.025+00","2027-01-04 01:56:20.026+00","2027-01-04 01:56:20.026+00","2027-01-04 01:56:20.027+00"}	{}	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"gold\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r8", "r9", "r10", null], "sentry:user": [null, null, null, null, null, null, null, null, "id:8", "id:9", "id:10", null]}	{"{\\"event_id\\":\\"85e9e84ff5644cc6af520ebaccc2956a\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799027780.02,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"d8866f08ba5e4b60a75d88908f6e34df\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799027780.021,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"f9e013ad8e6e4790a43434d9007318c2\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799027780.022,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"5858f24ac37d41c2a7bf5560c0b55898\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799027780.023,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"eb4bfa3e359c4e53ad0a6eb3a91b1e4c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799027780.023,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"10044046a09d4f9dad99c126fb48bc0f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799027780.024,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"c9178232ed8a419c8a24fc679a296176\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799027780.024,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e06bb872d9d440fc834bb7ec60b30465\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799027780.025,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"4636e1df297349ce8671924992f297f7\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799027780.025,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"ac79e1fd98bf4e77bdfed6b5c9683816\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799027780.026,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"99f65ecddebf4a4391c3cf32ca565b70\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799027780.026,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{4c4f1203-b589-42ce-8000-03ad4358f087}	{"2027-01-04 01:56:23.046+00"}	{}	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"4c4f1203b58942ce800003ad4358f087\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799027783.046,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{7bdef142-732b-45af-9102-2d4d9831d2ec}	{"2027-01-04 01:56:23.154+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"7bdef142732b45af91022d4d9831d2ec\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799027783.154,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{3dd605d4-3cc1-4a76-9ad5-49e3c91118d7}	{"2027-01-04 01:56:23.679+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"3dd605d43cc14a769ad549e3c91118d7\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027783.679,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3633,39 +3651,39 @@ COPY internal.event_blocks_20270103 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	8406fe7f-b340-499c-bfc9-5e65ba42c856	1	2027-01-03 02:05:23.806+00	1	2027-01-03 02:05:23.806+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	ae053225-e2f0-461b-9b44-2cb80b96c2f9	2	2027-01-03 02:05:27.122+00	2	2027-01-03 02:05:27.122+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	796b8cdd-a484-4106-b82a-b4326d3b4907	2	2027-01-03 02:05:27.21+00	3	2027-01-03 02:05:27.21+00	3	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	fd9e7378-acda-4cdf-8f54-836db45432d4	2	2027-01-03 02:05:27.331+00	4	2027-01-03 02:05:27.331+00	3	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	254f9303-ba13-4ef8-8de3-37cb8c45f1dd	2	2027-01-03 02:05:27.411+00	5	2027-01-03 02:05:27.411+00	3	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	7c54c1f6-5d8a-4954-8801-9a77d64d4e82	2	2027-01-03 02:05:27.469+00	6	2027-01-03 02:05:27.469+00	3	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	1501556f-dfc3-443c-b5ba-c17cd1a044b6	2	2027-01-03 02:05:27.53+00	7	2027-01-03 02:05:27.53+00	3	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	e89015ad-6d25-4b4c-9b4f-4bf74745ab9e	2	2027-01-03 02:05:27.602+00	8	2027-01-03 02:05:27.602+00	3	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	53bf2d19-3391-486b-8720-1f197dc718fb	2	2027-01-03 02:05:27.63+00	9	2027-01-03 02:05:27.63+00	3	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	ddc0703e-4312-47c1-b219-82461e72c0f3	2	2027-01-03 02:05:27.631+00	10	2027-01-03 02:05:27.631+00	3	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	73b9f427-4bba-4953-9c8c-c6157ccf7a07	2	2027-01-03 02:05:27.631+00	11	2027-01-03 02:05:27.631+00	3	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	862dd729-f4c5-45c1-a65d-879d04aa5568	2	2027-01-03 02:05:27.632+00	12	2027-01-03 02:05:27.632+00	3	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	709dec48-b8b3-4a25-9dde-09389ac2a925	4	2027-01-03 02:05:32.134+00	15	2027-01-03 02:05:32.134+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	33af7ecd-ee17-41d6-aeb9-751768f9c120	2	2027-01-03 02:05:30.738+00	14	2027-01-03 02:05:30.738+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	2490cf04-d876-4fc8-b622-a3254ee9a501	2	2027-01-03 02:05:27.632+00	13	2027-01-03 02:05:27.632+00	3	11	f	\N	error	python	<erased>	\N	\N
-1	3b861ba7-a544-4f79-a455-93ea78c8cc5d	6	2027-01-03 02:08:32.217+00	17	2027-01-03 02:08:32.217+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	159dfe3f-488f-4836-8cff-dfe26f5f748a	7	2027-01-03 02:08:38.128+00	18	2027-01-03 02:08:38.128+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	dc51f541-ab20-41f0-88ec-93c4374b5b50	9	2027-01-03 02:09:02.125+00	20	2027-01-03 02:09:02.125+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	06185cf1-6016-452c-9ac2-864b80b6ba97	1	2027-01-04 01:56:19.883+00	1	2027-01-04 01:56:19.883+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	85e9e84f-f564-4cc6-af52-0ebaccc2956a	2	2027-01-04 01:56:20.02+00	2	2027-01-04 01:56:20.02+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	d8866f08-ba5e-4b60-a75d-88908f6e34df	2	2027-01-04 01:56:20.021+00	3	2027-01-04 01:56:20.021+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	f9e013ad-8e6e-4790-a434-34d9007318c2	2	2027-01-04 01:56:20.022+00	4	2027-01-04 01:56:20.022+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	5858f24a-c37d-41c2-a7bf-5560c0b55898	2	2027-01-04 01:56:20.023+00	5	2027-01-04 01:56:20.023+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	eb4bfa3e-359c-4e53-ad0a-6eb3a91b1e4c	2	2027-01-04 01:56:20.023+00	6	2027-01-04 01:56:20.023+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	10044046-a09d-4f9d-ad99-c126fb48bc0f	2	2027-01-04 01:56:20.024+00	7	2027-01-04 01:56:20.024+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	c9178232-ed8a-419c-8a24-fc679a296176	2	2027-01-04 01:56:20.024+00	8	2027-01-04 01:56:20.024+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	e06bb872-d9d4-40fc-834b-b7ec60b30465	2	2027-01-04 01:56:20.025+00	9	2027-01-04 01:56:20.025+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	4636e1df-2973-49ce-8671-924992f297f7	2	2027-01-04 01:56:20.025+00	10	2027-01-04 01:56:20.025+00	2	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	ac79e1fd-98bf-4e77-bdfe-d6b5c9683816	2	2027-01-04 01:56:20.026+00	11	2027-01-04 01:56:20.026+00	2	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	99f65ecd-debf-4a43-91c3-cf32ca565b70	2	2027-01-04 01:56:20.026+00	12	2027-01-04 01:56:20.026+00	2	11	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	ae31c567-1a9b-4fc5-95bd-1fc9f8aaf259	4	2027-01-04 01:56:20.297+00	15	2027-01-04 01:56:20.297+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	3ea5c800-b2bb-430b-b7d9-5a5112d81336	2	2027-01-04 01:56:20.27+00	14	2027-01-04 01:56:20.27+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	a6d47111-239d-47c8-a8ce-022cbb5083ef	2	2027-01-04 01:56:20.027+00	13	2027-01-04 01:56:20.027+00	2	12	f	\N	error	python	<erased>	\N	\N
+1	4c4f1203-b589-42ce-8000-03ad4358f087	6	2027-01-04 01:56:23.046+00	17	2027-01-04 01:56:23.046+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	7bdef142-732b-45af-9102-2d4d9831d2ec	7	2027-01-04 01:56:23.154+00	18	2027-01-04 01:56:23.154+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	3dd605d4-3cc1-4a76-9ad5-49e3c91118d7	9	2027-01-04 01:56:23.679+00	20	2027-01-04 01:56:23.679+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
 --
--- Data for Name: event_templates_20270103; Type: TABLE DATA; Schema: internal; Owner: -
+-- Data for Name: event_templates_20270104; Type: TABLE DATA; Schema: internal; Owner: -
 --
 
-COPY internal.event_templates_20270103 (project_id, id, day, template) FROM stdin;
-1	d6229ded-30df-9463-c147-93c9176142b0	2027-01-03	{"exception":{"values":[{"type":"FormatError","value":%3$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Format","lineno":12,"context_line":"raise problem","in_app":true,"vars":%2$s,"abs_path":"app/work.py"}]}}]},%1$s
-1	be0141df-489c-2bce-a307-a2a8c350f21e	2027-01-03	{"exception":{"values":[{"type":"BusyError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Busy","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
-1	dddb1688-6277-0a37-2e23-5f55e8845565	2027-01-03	{"exception":{"values":[{"type":"MergedError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Merged","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
-1	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	2027-01-03	{"exception":{"values":[{"type":"IgnoredError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Ignored","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
-1	699268ab-27e8-68d6-cc54-cb09b7374ae0	2027-01-03	{"exception":{"values":[{"type":"TypeError","value":%2$s,"stacktrace":{"frames":[{"filename":"src/cart.ts","lineno":18,"colno":1,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["  [1].forEach(() => {","    new Cart().total();","  });","};",""],"context_line":"checkout();","post_context":[""]},{"function":"checkout","filename":"src/cart.ts","lineno":13,"colno":7,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["function applyDiscount(coupon: { rate: number } | null): number {","  throw new TypeError('no coupon ' + coupon);","}","","const checkout = () => {"],"context_line":"  [1].forEach(() => {","post_context":["    new Cart().total();","  });","};","","checkout();"]},{"filename":"src/cart.ts","lineno":14,"colno":16,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","function":"<anonymous>","data":{"sourcemap":"~/a.js.map"},"pre_context":["  throw new TypeError('no coupon ' + coupon);","}","","const checkout = () => {","  [1].forEach(() => {"],"context_line":"    new Cart().total();","post_context":["  });","};","","checkout();",""]},{"function":"Cart.total","filename":"src/cart.ts","lineno":4,"colno":32,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["class Cart {","  items: string[] = [];","  total(): number {"],"context_line":"    return this.items.length + applyDiscount(null);","post_context":["  }","}","","function applyDiscount(coupon: { rate: number } | null): number {","  throw new TypeError('no coupon ' + coupon);"]},{"function":"applyDiscount","filename":"src/cart.ts","lineno":9,"colno":9,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["    return this.items.length + applyDiscount(null);","  }","}","","function applyDiscount(coupon: { rate: number } | null): number {"],"context_line":"  throw new TypeError('no coupon ' + coupon);","post_context":["}","","const checkout = () => {","  [1].forEach(() => {","    new Cart().total();"]}]},"raw_stacktrace":{"frames":[{"filename":"/static/app.js","lineno":1,"colno":159,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"e","filename":"/static/app.js","lineno":1,"colno":127,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"filename":"/static/app.js","lineno":1,"colno":148,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"n.total","filename":"/static/app.js","lineno":1,"colno":51,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"r","filename":"/static/app.js","lineno":1,"colno":80,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"}]}}]},"debug_meta":{"images":[{"type":"sourcemap","code_file":"https://shop.example.com/static/app.js","debug_id":"0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}]},%1$s
-1	0319f07a-3f7f-9390-c963-b6ba5b1de60b	2027-01-03	{"exception":{"values":[{"type":"NoCard","module":"com.example","value":%2$s,"stacktrace":{"frames":[{"module":"com.example.Cart","function":"pay","filename":"Cart.kt","lineno":12,"abs_path":"Cart.kt","in_app":true},{"module":"com.example.Wallet","function":"charge","filename":"Money.kt","lineno":22,"abs_path":"Money.kt","in_app":true}]},"raw_type":"b","raw_module":"a","raw_stacktrace":{"frames":[{"module":"a.a","function":"a","filename":"SourceFile","lineno":3,"abs_path":"SourceFile","in_app":true}]}}]},"debug_meta":{"images":[{"type":"proguard","uuid":"0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02"}]},%1$s
-1	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	2027-01-03	{"exception":{"values":[{"type":"UndeliveredError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Undelivered","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
+COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdin;
+1	d6229ded-30df-9463-c147-93c9176142b0	2027-01-04	{"exception":{"values":[{"type":"FormatError","value":%3$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Format","lineno":12,"context_line":"raise problem","in_app":true,"vars":%2$s,"abs_path":"app/work.py"}]}}]},%1$s
+1	be0141df-489c-2bce-a307-a2a8c350f21e	2027-01-04	{"exception":{"values":[{"type":"BusyError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Busy","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
+1	dddb1688-6277-0a37-2e23-5f55e8845565	2027-01-04	{"exception":{"values":[{"type":"MergedError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Merged","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
+1	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	2027-01-04	{"exception":{"values":[{"type":"IgnoredError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Ignored","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
+1	699268ab-27e8-68d6-cc54-cb09b7374ae0	2027-01-04	{"exception":{"values":[{"type":"TypeError","value":%2$s,"stacktrace":{"frames":[{"filename":"src/cart.ts","lineno":18,"colno":1,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["  [1].forEach(() => {","    new Cart().total();","  });","};",""],"context_line":"checkout();","post_context":[""]},{"function":"checkout","filename":"src/cart.ts","lineno":13,"colno":7,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["function applyDiscount(coupon: { rate: number } | null): number {","  throw new TypeError('no coupon ' + coupon);","}","","const checkout = () => {"],"context_line":"  [1].forEach(() => {","post_context":["    new Cart().total();","  });","};","","checkout();"]},{"filename":"src/cart.ts","lineno":14,"colno":16,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","function":"<anonymous>","data":{"sourcemap":"~/a.js.map"},"pre_context":["  throw new TypeError('no coupon ' + coupon);","}","","const checkout = () => {","  [1].forEach(() => {"],"context_line":"    new Cart().total();","post_context":["  });","};","","checkout();",""]},{"function":"Cart.total","filename":"src/cart.ts","lineno":4,"colno":32,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["class Cart {","  items: string[] = [];","  total(): number {"],"context_line":"    return this.items.length + applyDiscount(null);","post_context":["  }","}","","function applyDiscount(coupon: { rate: number } | null): number {","  throw new TypeError('no coupon ' + coupon);"]},{"function":"applyDiscount","filename":"src/cart.ts","lineno":9,"colno":9,"in_app":true,"abs_path":"https://shop.example.com/src/cart.ts","data":{"sourcemap":"~/a.js.map"},"pre_context":["    return this.items.length + applyDiscount(null);","  }","}","","function applyDiscount(coupon: { rate: number } | null): number {"],"context_line":"  throw new TypeError('no coupon ' + coupon);","post_context":["}","","const checkout = () => {","  [1].forEach(() => {","    new Cart().total();"]}]},"raw_stacktrace":{"frames":[{"filename":"/static/app.js","lineno":1,"colno":159,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"e","filename":"/static/app.js","lineno":1,"colno":127,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"filename":"/static/app.js","lineno":1,"colno":148,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"n.total","filename":"/static/app.js","lineno":1,"colno":51,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"},{"function":"r","filename":"/static/app.js","lineno":1,"colno":80,"in_app":true,"abs_path":"https://shop.example.com/static/app.js"}]}}]},"debug_meta":{"images":[{"type":"sourcemap","code_file":"https://shop.example.com/static/app.js","debug_id":"0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}]},%1$s
+1	0319f07a-3f7f-9390-c963-b6ba5b1de60b	2027-01-04	{"exception":{"values":[{"type":"NoCard","module":"com.example","value":%2$s,"stacktrace":{"frames":[{"module":"com.example.Cart","function":"pay","filename":"Cart.kt","lineno":12,"abs_path":"Cart.kt","in_app":true},{"module":"com.example.Wallet","function":"charge","filename":"Money.kt","lineno":22,"abs_path":"Money.kt","in_app":true}]},"raw_type":"b","raw_module":"a","raw_stacktrace":{"frames":[{"module":"a.a","function":"a","filename":"SourceFile","lineno":3,"abs_path":"SourceFile","in_app":true}]}}]},"debug_meta":{"images":[{"type":"proguard","uuid":"0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02"}]},%1$s
+1	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	2027-01-04	{"exception":{"values":[{"type":"UndeliveredError","value":%2$s,"stacktrace":{"frames":[{"filename":"app/main.py","function":"main","lineno":3,"context_line":"run()","in_app":true,"abs_path":"app/main.py"},{"filename":"app/work.py","function":"do_Undelivered","lineno":12,"context_line":"raise problem","in_app":true,"abs_path":"app/work.py"}]}}]},%1$s
 \.
 
 
@@ -3674,7 +3692,7 @@ COPY internal.event_templates_20270103 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	35fd0105-d740-4b99-8e8c-f6e98b38a600	2027-01-03 02:08:40.766552+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1798942121019-e36096d3c11547498719dd58e8138439","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPNfDPTe/jl4uFgIGYm5q7gaqoKqmLm7mBgZrtfUOq7Ygm64XA4DAOMcYBhmBAGbkOPNyhwlb9awDN7yTDXK/bHodeFPvbngz60dV1x1Q0nrqt2X9FJa6jiXFf1oSxKXZ4rpW+3dbOA3x1HscHDLJjJTZxhrgvkExkGF7KO+7+UQoLCTG5iGPxPWmtdQiELdU9J1DHMgiHRyNmD1sE69jT64IBi/B3J+l38QGGYfMdMggEOoeCsZx9g9gpd8MJvadp4A4M0+e8fKFjfUIwwkiZWoDY3keQBA7Ivuioy56+QnuK8D83lMtrxWpR8NiabeRtTaB2P2KN+wGy9rQX9tz2d2dgeRm3XiI5kCGmEQfzII3goiB05C40RJr0su/gQwPHMDgacDdn6haNSvH2xl+0rBX/HZg=="}}	event	\N
+1	1	8185e3f4-b58d-4ba2-b4c7-22e0660b247a	2027-01-04 01:56:23.266828+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799027783273-152cb3d5565f4e778bc1a07e96c9ae92","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUNN3dzNXO/hl4uHg4GYmVi4QugGi5m7g4GZ7X5Bqe+KJeiGw+EwDDDGAYZhQhi4DT3eoMBV/moFL+xLhr7d0FbtiY9T3Z/ase5J9fXQKMXyfJa9qhuCqJrLRaqmaY/VpRHyft92K/g1cCwmeOgVC9mZM/RtRXlHhsaVjOXxJ6WQILCQnRkav7OUUioI5ELDf0k0MPSKKZHj7EHrZCx7cj44oBi/HRl/iG8ITLMfmEkwwCEErPHsA/RRYAi+8Kt0bbyBRpr95xcEjO8oRuiSZhagPneRygMaZF90E2TOnyH9i/MxdNfLaMdrpfhsTCbzPqbQW3bYo37AbLtvBf23PZ3ZmRFabdeIlsoUkoNGfJdH8BAoxnEu5CJ0elkO8SGA5YUtNDgbsu0DR6V4/2Rf9s8U/B92Aw=="}}	event	\N
 \.
 
 
@@ -3739,7 +3757,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	f81997d5-93c6-40fd-b5e9-e98e5d1deb6e	https://errors.example.com	f	\N	00835705-56bf-4bc0-a6e5-b50515711cbd	{}	none	5	\N	{}	10954478-1798941801572005619	0
+t	d8800abf-d02f-4d57-a7f1-8f05495e57b8	https://errors.example.com	f	\N	ac7c40cb-8a2a-4d1c-b240-0ae5ef0dd5e5	{}	none	1	\N	{}	10150089-1799027775994227445	0
 \.
 
 
@@ -3794,8 +3812,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\xb341b413492360619fd4ab8df57ad7a03ffc9835bd658a75b196e387f9b3ce4a	0	2027-01-03 02:19:37.145504+00
-\\x92f7116b964eb3267ee5e18e31d558e4047b2443bf9c443e43020e004303a91b	0	2027-01-03 02:19:37.165837+00
+\\x2c77bf1be258a6ba976d40ed2217cd64e052df0fce1da095e15ac1701133b412	0	2027-01-04 02:11:18.490234+00
+\\x3ff60d874f4abc274f5d82f042112c666f8470f3f2563a20d6b90b9a4d2feda9	0	2027-01-04 02:11:18.491865+00
 \.
 
 
@@ -3812,7 +3830,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-03 02:05:23.806+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 01:56:19.883+00	\N	\N
 \.
 
 
@@ -3821,7 +3839,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	ok	2027-01-03 02:05:24.708499+00	2027-01-03 02:05:23.806+00	2028-01-01 03:00:00+00	2027-01-03 02:05:23.806+00	2027-01-03 02:05:25.889+00	2028-01-01 03:01:00+00	\N
+1	1	database	production	waiting	2027-01-04 01:56:19.925608+00	2027-01-04 01:56:19.883+00	2028-01-01 03:00:00+00	\N	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	\N
 \.
 
 
@@ -3847,9 +3865,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	6	2027-01-03 02:09:55.024725+00	\N
-2	1	notification	3	2	5	2027-01-03 02:09:31.632327+00	\N
-4	1	alert	1	1	1	2027-01-03 02:09:05.697094+00	\N
+1	1	notification	3	1	1	2027-01-04 01:56:24.538836+00	\N
+2	1	notification	3	2	1	2027-01-04 01:56:25.674076+00	\N
+4	1	alert	1	1	1	2027-01-04 01:56:26.480783+00	\N
 \.
 
 
@@ -3877,7 +3895,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-ee797ebd47304ae491e24fb2b7a63752	1	3edc612651d44c0e8a14329ee0977197	t	\N	2027-01-03 02:03:34.73877+00	\N
+d1d459d315b14623bcda9647172dfc03	1	8a6ac7b452f14451bb2d7350ae33a739	t	\N	2027-01-04 01:56:16.573282+00	\N
 \.
 
 
@@ -3895,9 +3913,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	8406fe7f-b340-499c-bfc9-5e65ba42c856	8406fe7f-b340-499c-bfc9-5e65ba42c856	2027-01-03 02:05:23.806+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	7c121ddc-b4ec-438f-a289-051b04e6575b	\N	2027-01-03 02:05:23.806+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	001099ef-2918-46b7-8910-dba3d71d1d32	\N	2027-01-03 02:08:23.941+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	06185cf1-6016-452c-9ac2-864b80b6ba97	06185cf1-6016-452c-9ac2-864b80b6ba97	2027-01-04 01:56:19.883+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	c7999518-ed44-4cc7-bb4e-ba81cebf29f2	\N	2027-01-04 01:56:19.883+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	1a710976-db0d-47f2-ae1c-c44b85b7d099	\N	2027-01-04 01:56:22.961+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3906,17 +3924,16 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-21a59d24-7ad9-406d-8cd9-93b764368f6a	2027-01-03 02:05:24.708499+00
-b80b41e7-3e44-41a4-a9a1-ce33086b1032	2027-01-03 02:05:28.490821+00
-9419376f-02d6-4334-8a74-e6069a48c110	2027-01-03 02:05:29.717079+00
-943ad30a-bd80-460b-b924-0ea2af213a9b	2027-01-03 02:05:31.473086+00
-6edb7d22-29fc-4fa5-b8b4-39d0ea284873	2027-01-03 02:05:32.766958+00
-746172ff-b4bb-4af1-81ef-dc4fb7a13d62	2027-01-03 02:05:34.583267+00
-6e18158a-6d17-4fda-a727-024445c81396	2027-01-03 02:08:25.352805+00
-f77f8641-f95e-4a9f-8321-55350ff73f4f	2027-01-03 02:08:37.038877+00
-1ae3ddb5-d627-42c7-aef8-563d43d31bc5	2027-01-03 02:08:39.358406+00
-8c842f78-05a1-4d93-b533-855a5c7e11d4	2027-01-03 02:08:40.766552+00
-b3027e21-e53d-48ba-a605-f98c5f6eb0a5	2027-01-03 02:09:02.342662+00
+063f8233-75ac-482e-83d0-5cb10dca8ee2	2027-01-04 01:56:19.925608+00
+13938bab-7224-4e57-83dc-2fc87fa9e2e4	2027-01-04 01:56:20.218813+00
+b9c38101-3c61-4f18-a16e-519f0d11a9b3	2027-01-04 01:56:20.277622+00
+e7fb14fc-4707-413f-a8b8-e09b7509ab03	2027-01-04 01:56:20.377402+00
+b8d6e748-5b9f-4186-a99b-139712f54148	2027-01-04 01:56:20.476999+00
+71ee32a9-1ea0-47a0-a2cc-c61337e00c88	2027-01-04 01:56:22.983356+00
+d38da40d-3fb4-4ff0-a19f-38943657d575	2027-01-04 01:56:23.122309+00
+848f86ba-7def-43e1-ac20-3d5fbec3455b	2027-01-04 01:56:23.177031+00
+ef38d0cd-9b53-4971-9ac3-0485a9403d75	2027-01-04 01:56:23.266828+00
+2175537f-7ccb-43ea-9d94-0e951a8f46eb	2027-01-04 01:56:23.687463+00
 \.
 
 
@@ -3934,7 +3951,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-03 02:08:15.484675+00	\N	\N	00:00:00
+2027-01-04 01:56:22.450447+00	\N	\N	00:00:00
 \.
 
 
@@ -3943,7 +3960,7 @@ COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
 --
 
 COPY internal.session_counts (id, project_id, hour, release, environment, sessions, errored, unhandled, abnormal, crashed, users, errored_users, unhandled_users, abnormal_users, crashed_users, anr_users, foreground_anr_users) FROM stdin;
-1	1	2027-01-03 02:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
+1	1	2027-01-04 01:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
 \.
 
 
@@ -3952,7 +3969,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\x7ff80e7da24281e6197fba2fafebe53be7d52583d0d4dacf063b868ebd4411b7	3	2027-02-02 02:04:37.588304+00
+\\x63f9d7447617c6716de1e77aeca8c632205d4382b36dddede8f460d79c8a4a08	3	2027-02-03 01:56:18.52806+00
 \.
 
 
@@ -3961,25 +3978,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-03 02:05:27.21+00	2027-01-03 02:05:27.21+00	request	r1
-2	1	2027-01-03 02:05:27.21+00	2027-01-03 02:05:27.21+00	sentry:user	id:1
-2	1	2027-01-03 02:05:27.331+00	2027-01-03 02:05:27.331+00	request	r2
-2	5	2027-01-03 02:05:27.331+00	2027-01-03 02:05:27.632+00	plan	free
-2	1	2027-01-03 02:05:27.331+00	2027-01-03 02:05:27.331+00	sentry:user	id:2
-2	1	2027-01-03 02:05:27.411+00	2027-01-03 02:05:27.411+00	request	r3
-2	1	2027-01-03 02:05:27.411+00	2027-01-03 02:05:27.411+00	sentry:user	id:3
-2	1	2027-01-03 02:05:27.469+00	2027-01-03 02:05:27.469+00	request	r4
-2	1	2027-01-03 02:05:27.469+00	2027-01-03 02:05:27.469+00	sentry:user	id:4
-2	1	2027-01-03 02:05:27.53+00	2027-01-03 02:05:27.53+00	request	r5
-2	1	2027-01-03 02:05:27.53+00	2027-01-03 02:05:27.53+00	sentry:user	id:5
-2	1	2027-01-03 02:05:27.602+00	2027-01-03 02:05:27.602+00	request	r6
-2	1	2027-01-03 02:05:27.602+00	2027-01-03 02:05:27.602+00	sentry:user	id:6
-2	1	2027-01-03 02:05:27.63+00	2027-01-03 02:05:27.63+00	request	r7
-2	1	2027-01-03 02:05:27.63+00	2027-01-03 02:05:27.63+00	sentry:user	id:7
-2	1	2027-01-03 02:05:27.631+00	2027-01-03 02:05:27.631+00	request	r8
-2	1	2027-01-03 02:05:27.631+00	2027-01-03 02:05:27.631+00	sentry:user	id:8
-2	5	2027-01-03 02:05:27.21+00	2027-01-03 02:05:27.632+00	plan	gold
-2	10	2027-01-03 02:05:27.21+00	2027-01-03 02:05:27.632+00	level	error
+2	1	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.02+00	request	r0
+2	6	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.026+00	plan	free
+2	1	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.02+00	sentry:user	id:0
+2	1	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.021+00	request	r1
+2	1	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.021+00	sentry:user	id:1
+2	1	2027-01-04 01:56:20.022+00	2027-01-04 01:56:20.022+00	request	r2
+2	1	2027-01-04 01:56:20.022+00	2027-01-04 01:56:20.022+00	sentry:user	id:2
+2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	request	r3
+2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	sentry:user	id:3
+2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	request	r4
+2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	sentry:user	id:4
+2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	request	r5
+2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	sentry:user	id:5
+2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	request	r6
+2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	sentry:user	id:6
+2	1	2027-01-04 01:56:20.025+00	2027-01-04 01:56:20.025+00	request	r7
+2	1	2027-01-04 01:56:20.025+00	2027-01-04 01:56:20.025+00	sentry:user	id:7
+2	11	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.027+00	level	error
+2	5	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.027+00	plan	gold
 \.
 
 
@@ -4029,8 +4046,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-0c7c2e66-f22b-433e-b9fb-992ec81f1a33	17dfe2b69ac45c49	2027-01-03 02:04:04.327+00	2027-01-03 02:09:03.069+00	{}	f
-1379f251-d0b4-4d55-a214-6372a87bbaf5	17dfe2b69ac45c49	2027-01-03 02:09:28.903+00	2027-01-03 02:09:31.359+00	{"1": 1798942143935}	f
+34cb0fb4-98aa-4e10-85e9-9468eb285ac0	e121408657848701	2027-01-04 01:56:17.439+00	2027-01-04 01:56:23.514+00	{}	f
+e70fc2d0-a3f0-4194-b7b7-f645800da1fc	e121408657848701	2027-01-04 01:56:25.203+00	2027-01-04 01:56:25.203+00	{"1": 1799027784583}	f
 \.
 
 
@@ -4039,9 +4056,9 @@ COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$afNkz/FSIjVk9uWnIJyBFQ$x5f0qB0kW63pqUtofE4lgcq5+DoHypP6h80GBmV0eiE	2027-01-03 02:04:32.038235+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$E3eTGEm8sSYOGC2SQHz/9Q$xnN/Av83rOZB90KenUywPXVa+ykCJ0nBKuLszXtF19s	2027-01-03 02:04:32.392835+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$JB45GbWWZLAbCw85oaAQ5g$tLhmaEvLn5l9PhO6y6twv4qtLHNIiZHvDIwAembHQi8	2027-01-03 02:04:32.785105+00	2027-01-03 02:04:37.588304+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$X9DsUs65l3jeH8tJzJ5WDQ$yIlF2inQwENmjlfSb8E66T3U1YlXNtHlh+SETeBmCDM	2027-01-04 01:56:18.280262+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$BBVLFqD9jfJmZMF3x1Gn9w$2iFuILeJA1weqzpXxXg9K8VJrnNi8DhMYe/KtWjgDYE	2027-01-04 01:56:18.297858+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$VOdjs4qfthO+zUNyk4E68w$cCZ3QZgzTg1jw9uo2ppbxSu7lQh2Zj0RFhGV7/i2LFk	2027-01-04 01:56:18.345159+00	2027-01-04 01:56:18.52806+00	\N	\N	\N	f	f
 \.
 
 
@@ -4050,19 +4067,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-03 02:04:30.835987+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-03 02:04:32.190072+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-03 02:04:32.460436+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-03 02:04:32.864482+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-03 02:04:37.67708+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-03 02:04:48.114664+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-03 02:05:02.81826+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-03 02:05:12.044088+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-03 02:05:23.550867+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-03 02:05:59.759763+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-03 02:06:59.721528+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-03 02:08:18.495711+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-03 02:09:01.817982+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 01:56:18.203846+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 01:56:18.28759+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 01:56:18.301107+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 01:56:18.347935+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 01:56:18.531299+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 01:56:18.890217+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 01:56:19.198435+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 01:56:19.529208+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 01:56:19.871472+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 01:56:21.004522+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 01:56:21.876175+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 01:56:22.866344+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 01:56:23.662653+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4071,7 +4088,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-03 02:08:25.507+00
+1	1	prod	\N	\N	\N	2027-01-04 01:56:22.996+00
 \.
 
 
@@ -4080,7 +4097,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-03 02:05:23.806+00	2027-01-03 02:05:23.806+00
+1	1	prod	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00
 \.
 
 
@@ -4089,12 +4106,12 @@ COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdi
 --
 
 COPY public.hourly_counts (project_id, issue_id, hour, count, release, environment) FROM stdin;
-1	1	2027-01-03 02:00:00+00	1	shop@1.0.0	prod
-1	4	2027-01-03 02:00:00+00	1		
-1	2	2027-01-03 02:00:00+00	13		
-1	6	2027-01-03 02:00:00+00	1		
-1	7	2027-01-03 02:00:00+00	1		
-1	9	2027-01-03 02:00:00+00	1		
+1	1	2027-01-04 01:00:00+00	1	shop@1.0.0	prod
+1	4	2027-01-04 01:00:00+00	1		
+1	2	2027-01-04 01:00:00+00	13		
+1	6	2027-01-04 01:00:00+00	1		
+1	7	2027-01-04 01:00:00+00	1		
+1	9	2027-01-04 01:00:00+00	1		
 \.
 
 
@@ -4103,10 +4120,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-03 02:05:59.662178+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-03 02:06:32.707468+00	ignored	command line	{}	\N
-3	1	2027-01-03 02:07:33.66158+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-03 02:08:23.21515+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 01:56:21.002663+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 01:56:21.460582+00	ignored	command line	{}	\N
+3	1	2027-01-04 01:56:22.30837+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 01:56:22.952612+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4131,12 +4148,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-03 02:05:23.806+00	2027-01-03 02:05:23.806+00	shop@1.0.0	prod
-1	4	1	2027-01-03 02:05:32.134+00	2027-01-03 02:05:32.134+00		
-1	2	13	2027-01-03 02:05:27.122+00	2027-01-03 02:05:30.738+00		
-1	6	1	2027-01-03 02:08:32.217+00	2027-01-03 02:08:32.217+00		
-1	7	1	2027-01-03 02:08:38.128+00	2027-01-03 02:08:38.128+00		
-1	9	1	2027-01-03 02:09:02.125+00	2027-01-03 02:09:02.125+00		
+1	1	1	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	shop@1.0.0	prod
+1	4	1	2027-01-04 01:56:20.297+00	2027-01-04 01:56:20.297+00		
+1	2	13	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.27+00		
+1	6	1	2027-01-04 01:56:23.046+00	2027-01-04 01:56:23.046+00		
+1	7	1	2027-01-04 01:56:23.154+00	2027-01-04 01:56:23.154+00		
+1	9	1	2027-01-04 01:56:23.679+00	2027-01-04 01:56:23.679+00		
 \.
 
 
@@ -4145,12 +4162,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-03 02:05:32.134+00	2027-01-03 02:05:32.134+00	\N	\N	\N	\N	2027-01-03 02:05:33.624+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-03 02:05:23.806+00	2027-01-03 02:05:23.806+00	shop@1.0.0	2027-01-03 02:05:23.806+00	shop@1.0.0	2027-01-03 02:05:23.806+00	2027-01-03 02:05:25.023+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-03 02:05:27.122+00	2027-01-03 02:05:30.738+00	\N	\N	\N	\N	2027-01-03 02:05:28.993+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-03 02:08:32.217+00	2027-01-03 02:08:32.217+00	\N	\N	\N	\N	2027-01-03 02:08:37.356+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-03 02:08:38.128+00	2027-01-03 02:08:38.128+00	\N	\N	\N	\N	2027-01-03 02:08:39.7+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-03 02:09:02.125+00	2027-01-03 02:09:02.125+00	\N	\N	\N	\N	2027-01-03 02:09:02.484+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 01:56:20.297+00	2027-01-04 01:56:20.297+00	\N	\N	\N	\N	2027-01-04 01:56:20.379+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	shop@1.0.0	2027-01-04 01:56:19.883+00	shop@1.0.0	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.934+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.27+00	\N	\N	\N	\N	2027-01-04 01:56:20.222+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 01:56:23.046+00	2027-01-04 01:56:23.046+00	\N	\N	\N	\N	2027-01-04 01:56:23.126+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 01:56:23.154+00	2027-01-04 01:56:23.154+00	\N	\N	\N	\N	2027-01-04 01:56:23.179+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 01:56:23.679+00	2027-01-04 01:56:23.679+00	\N	\N	\N	\N	2027-01-04 01:56:23.691+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4159,36 +4176,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-03 02:03:34.746+00
-2	0002_issues.sql	1	2027-01-03 02:03:35.062+00
-3	0003_events.sql	1	2027-01-03 02:03:35.296+00
-4	0004_pipeline.sql	1	2027-01-03 02:03:35.444+00
-5	0005_sentry8_views.sql	1	2027-01-03 02:03:35.542+00
-6	0006_users.sql	1	2027-01-03 02:03:35.77+00
-7	0007_api.sql	1	2027-01-03 02:03:36.106+00
-8	0008_integrations.sql	1	2027-01-03 02:03:36.361+00
-9	0009_maintenance.sql	1	2027-01-03 02:03:36.426+00
-10	0010_settings_and_disk.sql	1	2027-01-03 02:03:36.477+00
-11	0011_blob_owners.sql	1	2027-01-03 02:03:36.589+00
-12	0012_failed_items.sql	1	2027-01-03 02:03:36.602+00
-13	0013_outcome_categories.sql	1	2027-01-03 02:03:36.631+00
-14	0014_outbox.sql	1	2027-01-03 02:03:36.695+00
-15	0015_blocks.sql	1	2027-01-03 02:03:36.875+00
-16	0016_upgrade_and_packing.sql	1	2027-01-03 02:03:36.91+00
-17	0017_teams_and_audit_log.sql	1	2027-01-03 02:03:37.045+00
-18	0019_login_links_and_oidc.sql	1	2027-01-03 02:03:37.193+00
-19	0020_erasures.sql	1	2027-01-03 02:03:37.236+00
-20	0021_search.sql	1	2027-01-03 02:03:37.307+00
-21	0022_triage.sql	1	2027-01-03 02:03:37.357+00
-22	0023_assignment.sql	1	2027-01-03 02:03:37.45+00
-23	0024_forms.sql	1	2027-01-03 02:03:37.491+00
-24	0025_grouping_version_2.sql	1	2027-01-03 02:03:37.545+00
-25	0026_proguard.sql	1	2027-01-03 02:03:37.565+00
-26	0027_monitors.sql	1	2027-01-03 02:03:37.747+00
-27	0028_release_health.sql	1	2027-01-03 02:03:37.877+00
-28	0029_feedback.sql	1	2027-01-03 02:03:37.911+00
-29	0030_sentry_import.sql	1	2027-01-03 02:03:37.975+00
-30	0032_project_platform.sql	1	2027-01-03 02:03:37.996+00
+1	0001_projects.sql	1	2027-01-04 01:56:16.573+00
+2	0002_issues.sql	1	2027-01-04 01:56:16.59+00
+3	0003_events.sql	1	2027-01-04 01:56:16.603+00
+4	0004_pipeline.sql	1	2027-01-04 01:56:16.612+00
+5	0005_sentry8_views.sql	1	2027-01-04 01:56:16.621+00
+6	0006_users.sql	1	2027-01-04 01:56:16.628+00
+7	0007_api.sql	1	2027-01-04 01:56:16.64+00
+8	0008_integrations.sql	1	2027-01-04 01:56:16.653+00
+9	0009_maintenance.sql	1	2027-01-04 01:56:16.655+00
+10	0010_settings_and_disk.sql	1	2027-01-04 01:56:16.658+00
+11	0011_blob_owners.sql	1	2027-01-04 01:56:16.664+00
+12	0012_failed_items.sql	1	2027-01-04 01:56:16.665+00
+13	0013_outcome_categories.sql	1	2027-01-04 01:56:16.666+00
+14	0014_outbox.sql	1	2027-01-04 01:56:16.671+00
+15	0015_blocks.sql	1	2027-01-04 01:56:16.68+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 01:56:16.682+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 01:56:16.691+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 01:56:16.694+00
+19	0020_erasures.sql	1	2027-01-04 01:56:16.696+00
+20	0021_search.sql	1	2027-01-04 01:56:16.698+00
+21	0022_triage.sql	1	2027-01-04 01:56:16.7+00
+22	0023_assignment.sql	1	2027-01-04 01:56:16.706+00
+23	0024_forms.sql	1	2027-01-04 01:56:16.708+00
+24	0025_grouping_version_2.sql	1	2027-01-04 01:56:16.714+00
+25	0026_proguard.sql	1	2027-01-04 01:56:16.715+00
+26	0027_monitors.sql	1	2027-01-04 01:56:16.728+00
+27	0028_release_health.sql	1	2027-01-04 01:56:16.733+00
+28	0029_feedback.sql	1	2027-01-04 01:56:16.735+00
+29	0030_sentry_import.sql	1	2027-01-04 01:56:16.738+00
+30	0032_project_platform.sql	1	2027-01-04 01:56:16.738+00
 \.
 
 
@@ -4206,14 +4223,14 @@ COPY public.knex_migrations_lock (index, is_locked) FROM stdin;
 --
 
 COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM stdin;
-1	2027-01-03 02:00:00+00	stored	session	1	session
-1	2027-01-03 02:00:00+00	stored	client_report	1	internal
-1	2027-01-03 02:00:00+00	stored	sessions	1	session
-1	2027-01-03 02:00:00+00	client_discard	queue_overflow	2	error
-1	2027-01-03 02:00:00+00	stored	check_in	1	monitor
-1	2027-01-03 02:00:00+00	stored	attachment	2	attachment
-1	2027-01-03 02:00:00+00	stored	user_report	3	feedback
-1	2027-01-03 02:00:00+00	stored	event	19	error
+1	2027-01-04 01:00:00+00	stored	sessions	1	session
+1	2027-01-04 01:00:00+00	stored	session	1	session
+1	2027-01-04 01:00:00+00	client_discard	queue_overflow	2	error
+1	2027-01-04 01:00:00+00	stored	check_in	1	monitor
+1	2027-01-04 01:00:00+00	stored	client_report	1	internal
+1	2027-01-04 01:00:00+00	stored	user_report	3	feedback
+1	2027-01-04 01:00:00+00	stored	attachment	2	attachment
+1	2027-01-04 01:00:00+00	stored	event	19	error
 \.
 
 
@@ -4222,7 +4239,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-03 02:03:34.42072+00	2027-01-03 02:05:23.806+00	\N
+1	default	default	2027-01-04 01:56:16.558254+00	2027-01-04 01:56:19.883+00	\N
 \.
 
 
@@ -4231,7 +4248,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-03 02:08:24.823+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 01:56:22.978+00
 \.
 
 
@@ -4240,7 +4257,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-03 02:05:24.708499+00	2027-01-03 02:05:23.806+00	2027-01-03 02:05:23.806+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 01:56:19.925608+00	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	\N	\N	\N	t
 \.
 
 
@@ -4258,7 +4275,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-03 02:04:48.043859+00
+1	shop	shop	2027-01-04 01:56:18.887328+00
 \.
 
 
@@ -4308,7 +4325,7 @@ SELECT pg_catalog.setval('internal.bundles_id_seq', 2, true);
 -- Name: check_ins_id_seq; Type: SEQUENCE SET; Schema: internal; Owner: -
 --
 
-SELECT pg_catalog.setval('internal.check_ins_id_seq', 2, true);
+SELECT pg_catalog.setval('internal.check_ins_id_seq', 1, true);
 
 
 --
@@ -4675,11 +4692,11 @@ ALTER TABLE ONLY internal.event_blocks
 
 
 --
--- Name: event_blocks_20270103 event_blocks_20270103_pkey; Type: CONSTRAINT; Schema: internal; Owner: -
+-- Name: event_blocks_20270104 event_blocks_20270104_pkey; Type: CONSTRAINT; Schema: internal; Owner: -
 --
 
-ALTER TABLE ONLY internal.event_blocks_20270103
-    ADD CONSTRAINT event_blocks_20270103_pkey PRIMARY KEY (issue_id, id, day);
+ALTER TABLE ONLY internal.event_blocks_20270104
+    ADD CONSTRAINT event_blocks_20270104_pkey PRIMARY KEY (issue_id, id, day);
 
 
 --
@@ -4699,11 +4716,11 @@ ALTER TABLE ONLY internal.event_templates
 
 
 --
--- Name: event_templates_20270103 event_templates_20270103_pkey; Type: CONSTRAINT; Schema: internal; Owner: -
+-- Name: event_templates_20270104 event_templates_20270104_pkey; Type: CONSTRAINT; Schema: internal; Owner: -
 --
 
-ALTER TABLE ONLY internal.event_templates_20270103
-    ADD CONSTRAINT event_templates_20270103_pkey PRIMARY KEY (project_id, id, day);
+ALTER TABLE ONLY internal.event_templates_20270104
+    ADD CONSTRAINT event_templates_20270104_pkey PRIMARY KEY (project_id, id, day);
 
 
 --
@@ -5346,10 +5363,10 @@ CREATE INDEX event_blocks_unpacked ON ONLY internal.event_blocks USING btree (id
 
 
 --
--- Name: event_blocks_20270103_id_idx; Type: INDEX; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_id_idx; Type: INDEX; Schema: internal; Owner: -
 --
 
-CREATE INDEX event_blocks_20270103_id_idx ON internal.event_blocks_20270103 USING btree (id) WHERE ((NOT counted) OR ((size < 32768) AND (cardinality(event_ids) < 64)));
+CREATE INDEX event_blocks_20270104_id_idx ON internal.event_blocks_20270104 USING btree (id) WHERE ((NOT counted) OR ((size < 32768) AND (cardinality(event_ids) < 64)));
 
 
 --
@@ -5360,10 +5377,10 @@ CREATE INDEX event_blocks_issue_id_idx ON ONLY internal.event_blocks USING btree
 
 
 --
--- Name: event_blocks_20270103_issue_id_idx; Type: INDEX; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_issue_id_idx; Type: INDEX; Schema: internal; Owner: -
 --
 
-CREATE INDEX event_blocks_20270103_issue_id_idx ON internal.event_blocks_20270103 USING btree (issue_id) WHERE (NOT counted);
+CREATE INDEX event_blocks_20270104_issue_id_idx ON internal.event_blocks_20270104 USING btree (issue_id) WHERE (NOT counted);
 
 
 --
@@ -5374,10 +5391,10 @@ CREATE INDEX event_blocks_uncounted_tags_idx ON ONLY internal.event_blocks USING
 
 
 --
--- Name: event_blocks_20270103_uncounted_tags_idx; Type: INDEX; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_uncounted_tags_idx; Type: INDEX; Schema: internal; Owner: -
 --
 
-CREATE INDEX event_blocks_20270103_uncounted_tags_idx ON internal.event_blocks_20270103 USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE counted;
+CREATE INDEX event_blocks_20270104_uncounted_tags_idx ON internal.event_blocks_20270104 USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE counted;
 
 
 --
@@ -5388,10 +5405,10 @@ CREATE INDEX event_blocks_uncounted_tags_idx1 ON ONLY internal.event_blocks USIN
 
 
 --
--- Name: event_blocks_20270103_uncounted_tags_idx1; Type: INDEX; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_uncounted_tags_idx1; Type: INDEX; Schema: internal; Owner: -
 --
 
-CREATE INDEX event_blocks_20270103_uncounted_tags_idx1 ON internal.event_blocks_20270103 USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE (NOT counted);
+CREATE INDEX event_blocks_20270104_uncounted_tags_idx1 ON internal.event_blocks_20270104 USING gin (uncounted_tags jsonb_path_ops) WITH (gin_pending_list_limit='1024') WHERE (NOT counted);
 
 
 --
@@ -5577,45 +5594,45 @@ CREATE INDEX team_projects_project_id_idx ON public.team_projects USING btree (p
 
 
 --
--- Name: event_blocks_20270103_id_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_id_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
 --
 
-ALTER INDEX internal.event_blocks_unpacked ATTACH PARTITION internal.event_blocks_20270103_id_idx;
-
-
---
--- Name: event_blocks_20270103_issue_id_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
---
-
-ALTER INDEX internal.event_blocks_issue_id_idx ATTACH PARTITION internal.event_blocks_20270103_issue_id_idx;
+ALTER INDEX internal.event_blocks_unpacked ATTACH PARTITION internal.event_blocks_20270104_id_idx;
 
 
 --
--- Name: event_blocks_20270103_pkey; Type: INDEX ATTACH; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_issue_id_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
 --
 
-ALTER INDEX internal.event_blocks_pkey ATTACH PARTITION internal.event_blocks_20270103_pkey;
-
-
---
--- Name: event_blocks_20270103_uncounted_tags_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
---
-
-ALTER INDEX internal.event_blocks_uncounted_tags_idx ATTACH PARTITION internal.event_blocks_20270103_uncounted_tags_idx;
+ALTER INDEX internal.event_blocks_issue_id_idx ATTACH PARTITION internal.event_blocks_20270104_issue_id_idx;
 
 
 --
--- Name: event_blocks_20270103_uncounted_tags_idx1; Type: INDEX ATTACH; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_pkey; Type: INDEX ATTACH; Schema: internal; Owner: -
 --
 
-ALTER INDEX internal.event_blocks_uncounted_tags_idx1 ATTACH PARTITION internal.event_blocks_20270103_uncounted_tags_idx1;
+ALTER INDEX internal.event_blocks_pkey ATTACH PARTITION internal.event_blocks_20270104_pkey;
 
 
 --
--- Name: event_templates_20270103_pkey; Type: INDEX ATTACH; Schema: internal; Owner: -
+-- Name: event_blocks_20270104_uncounted_tags_idx; Type: INDEX ATTACH; Schema: internal; Owner: -
 --
 
-ALTER INDEX internal.event_templates_pkey ATTACH PARTITION internal.event_templates_20270103_pkey;
+ALTER INDEX internal.event_blocks_uncounted_tags_idx ATTACH PARTITION internal.event_blocks_20270104_uncounted_tags_idx;
+
+
+--
+-- Name: event_blocks_20270104_uncounted_tags_idx1; Type: INDEX ATTACH; Schema: internal; Owner: -
+--
+
+ALTER INDEX internal.event_blocks_uncounted_tags_idx1 ATTACH PARTITION internal.event_blocks_20270104_uncounted_tags_idx1;
+
+
+--
+-- Name: event_templates_20270104_pkey; Type: INDEX ATTACH; Schema: internal; Owner: -
+--
+
+ALTER INDEX internal.event_templates_pkey ATTACH PARTITION internal.event_templates_20270104_pkey;
 
 
 --

@@ -36,7 +36,10 @@ export const frame: Rule<Frame> = (sent, data) => {
   return sent;
 };
 
+const eachFrame = each(frame);
+
 export const stacktrace = fields<Stacktrace>({
-  frames: each(frame),
+  // Finished frames were scrubbed when they became known.
+  frames: (frames, data) => ('json' in frames ? frames : eachFrame(frames, data)),
   registers: entries((value, verdict, data) => data.entry(value, verdict === 'plain' ? 'id' : verdict)),
 });

@@ -1,4 +1,5 @@
 // Events of one issue and day lie together in blocks. Whoever writes them holds the project's lock.
+import { tracePrefixesIn } from '../../../core/search/traces.ts';
 import { getOrAdd, groupBy } from '../../../platform/base/collections.ts';
 import { DAY, floorTo } from '../../../platform/base/time.ts';
 import { copyRows } from '../../../platform/db/copy.ts';
@@ -38,11 +39,17 @@ interface Place<Event> {
 
 export const dayOf = ({ receivedAt }: Pick<BlockEvent, 'receivedAt'>): number => floorTo(DAY, receivedAt);
 
+function countedTags({ tags, uncountedKeys }: BlockEvent): string {
+  const counted: BlockEvent['tags'] = {};
+  for (const key in tags) if (!uncountedKeys?.includes(key)) counted[key] = tags[key] as string;
+  return JSON.stringify(counted);
+}
+
 function uncountedTags({ events }: Block): string {
   const byKey = new Map<string, string[]>();
   for (const [index, { tags, uncountedKeys }] of events.entries()) {
     for (const key of uncountedKeys ?? Object.keys(tags))
-      getOrAdd(byKey, key, (): string[] => [])[index] = tags[key] as string;
+      getOrAdd(byKey, key, () => new Array<string>(events.length))[index] = tags[key] as string;
   }
   return JSON.stringify(Object.fromEntries(byKey));
 }
@@ -78,7 +85,11 @@ export async function writeBlocks<Event extends BlockEvent>(
     counted: ['boolean', ({ first }) => first.uncountedKeys !== undefined],
     event_ids: ['uuid', (block) => block.events.map((event) => event.eventId)],
     timestamps: ['time', (block) => block.events.map((event) => event.timestamp)],
-    tags: ['text', (block) => block.first.uncountedKeys && block.events.map((event) => JSON.stringify(event.tags))],
+    trace_prefixes: [
+      'integer',
+      (block) => [...new Set(block.events.flatMap(({ fills = '' }) => tracePrefixesIn(fills)))],
+    ],
+    tags: ['text', (block) => block.first.uncountedKeys && block.events.map(countedTags)],
     uncounted_tags: ['jsonb', uncountedTags],
     fills: ['text', (block) => block.events.map((event) => event.fills)],
   });

@@ -29,7 +29,7 @@ function eventsOf<Row>(block: StoredBlock<Row>): (BlockEvent & Row)[] {
     });
     return {
       ...row,
-      tags: block.tags?.[position - 1] ?? Object.fromEntries(uncounted),
+      tags: { ...block.tags?.[position - 1], ...Object.fromEntries(uncounted) },
       uncountedKeys: block.tags ? uncounted.map(([key]) => key) : undefined,
       fills: fills[position - 1] || undefined,
     };

@@ -17,15 +17,8 @@ const stillThere = (issueIds: number[]): Sql => sql`
 /** These read each block once. `rows_with_tags` would decompress it for each of its events. */
 export const countedTags = (issueIds: number[]): Sql => sql`
   SELECT issue_id, tag.key COLLATE "C" AS key, tag.value COLLATE "C" AS value, ${SPAN}
-  FROM internal.event_blocks b, LATERAL (
-    SELECT * FROM unnest(event_ids, timestamps, tags) WITH ORDINALITY held (event_id, timestamp, tags, position)
-    LEFT JOIN (
-      SELECT position, array_agg(key) AS uncounted
-      FROM jsonb_each(uncounted_tags) k, jsonb_array_elements_text(k.value) WITH ORDINALITY v (value, position)
-      WHERE v.value IS NOT NULL GROUP BY position
-    ) keys USING (position)
-  ) e, json_each_text(e.tags::json) tag
-  WHERE counted AND ${stillThere(issueIds)} AND tag.key <> ALL(coalesce(uncounted, '{}')) GROUP BY 1, 2, 3`;
+  FROM internal.event_blocks b, unnest(event_ids, timestamps, tags) e (event_id, timestamp, tags), json_each_text(e.tags::json) tag
+  WHERE counted AND ${stillThere(issueIds)} GROUP BY 1, 2, 3`;
 
 export const seenUsers = (issueIds: number[]): Sql => sql`
   SELECT DISTINCT issue_id, md5(name)::uuid AS user_hash FROM internal.event_blocks b,

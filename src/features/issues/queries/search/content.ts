@@ -1,6 +1,7 @@
 // Conditions on the content of an event `e`, whose block is `b`. Each template of the rows `scanned` is read only once.
 import { isExact, type Pattern } from '../../../../core/search/pattern.ts';
 import type { ContentKey } from '../../../../core/search/terms.ts';
+import { tracePrefix } from '../../../../core/search/traces.ts';
 import { join, raw, type Sql, sql } from '../../../../platform/db/sql.ts';
 import { anyOf, type Condition, contains, matches } from './filter.ts';
 
@@ -91,6 +92,12 @@ export const IS_UNHANDLED = ifKept(
 export const causesContain = (words: Pattern): Sql =>
   someException(contains(sql`concat_ws(': ', link ->> 'type', ${LINK_VALUE})`, words), 2);
 
+/** A condition on `event_blocks` that spares most of them the reading of their fills. */
+function mayHoldTrace(key: ContentKey, values: Pattern[]): Sql {
+  const prefixes = values.map(([start = '']) => tracePrefix(start));
+  return key === 'trace' && !prefixes.includes(undefined) ? sql`trace_prefixes && ${prefixes}::integer[]` : sql`true`;
+}
+
 /** One pass over a table, for the events that may meet a condition. It skips what was received before `since`. */
 export function passFor(condition: Condition, since: Date | '-infinity', inProjects: Sql): Sql | undefined {
   const isNear = sql`day >= ${since}::timestamptz::date AND ${inProjects}`;
@@ -110,5 +117,5 @@ export function passFor(condition: Condition, since: Date | '-infinity', inProje
   if (!isInFills(condition.key)) return rows(hasTemplate(mayHold(sql`template`, condition.values, '%%')));
   return sql`
     SELECT project_id, event_id FROM internal.event_blocks, LATERAL (SELECT unnest(event_ids) AS event_id, unnest(fills) AS own) e
-    WHERE ${isNear} AND ${mayHold(sql`own`, condition.values)}`;
+    WHERE ${isNear} AND ${mayHoldTrace(condition.key, condition.values)} AND ${mayHold(sql`own`, condition.values)}`;
 }
