@@ -1,6 +1,8 @@
+import { text as readText } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { countTags, insertEvents, rewriteBlocks } from '../../../src/features/events/index.ts';
 import { listEvents } from '../../../src/features/events/operations.ts';
+import { exportEvents } from '../../../src/features/export/operations.ts';
 import { addTagKeys } from '../../../src/features/issues/index.ts';
 import { mergeIssues } from '../../../src/features/issues/operations/merge.ts';
 import { searchIssues } from '../../../src/features/issues/operations/search.ts';
@@ -60,6 +62,8 @@ describe.each([
   const events = Array.from({ length: 40 }, (_, n) =>
     errorEvent(n < 36 ? 'Many' : 'Few', {
       extra: { note: `${ODD} ${n}`, padding: 'x'.repeat(n === 20 ? 8000 : 2000) },
+      breadcrumbs: [{ data: { trace_id: 'd'.repeat(32) } }],
+      contexts: { trace: { span_id: 'e'.repeat(16), trace_id: n === 38 ? 'job-38' : `${n}`.padEnd(32, 'f') } },
       tags: { [key]: `o-${n}-`, parity: n % 2, ...(n % 10 === 9 && { constructor: ODD, [`only_${n}`]: 'yes' }) },
     }),
   );
@@ -93,6 +97,18 @@ describe.each([
     expect(await column("SELECT id FROM events_with_tag('parity', 'o-1-')")).toEqual([]);
   });
 
+  test("a CSV export and Sentry 8's list of keys have the tags that the events have", async () => {
+    const { content } = await errata.operate(exportEvents, { project: project.projectId });
+    const cells = (await readText(content)).match(/(?<=,")\{.*\}(?="$)/gm);
+    expect(cells.map((cell) => JSON.parse(cell.replaceAll('""', '"')))).toEqual(
+      await column('SELECT tags FROM events WHERE project_id = $1 ORDER BY id', [project.projectId]),
+    );
+    const keysOf = (query) => errata.query(`${query} WHERE project_id = $1 GROUP BY 1 ORDER BY 1`, [project.projectId]);
+    expect(await keysOf('SELECT key, sum(values_seen)::bigint AS count FROM sentry_filterkey')).toEqual(
+      await keysOf('SELECT key, count(DISTINCT value) FROM event_tags'),
+    );
+  });
+
   test.each([
     ['KEY:o-0-', [0]],
     ['KEY:o-35-', [0]],
@@ -105,6 +121,11 @@ describe.each([
     ['KEY:o-35- parity:0', []],
     ['parity:o-35-', []],
     ['only_39:*', [39]],
+    [`trace:${'39'.padEnd(32, 'f')}`, [39]],
+    [`trace:${'39'.padEnd(31, 'f')}0`, []],
+    [`trace:${'d'.repeat(32)}`, []],
+    ['trace:35ffffff*', [0]],
+    ['trace:job-38', [39]],
   ])('the search %s finds its issues', async (query, found) => {
     const { issues } = await errata.operate(searchIssues, {
       query: query.replaceAll('KEY', key),
