@@ -29,18 +29,17 @@ const PAIRS = Object.entries(COLUMNS).map(([name, value]) => sql`${raw(`'${name}
 const CONTENT = sql`LATERAL (
   SELECT tags, data FROM events WHERE (event_id, project_id) = (e.event_id, e.project_id) OFFSET 0) content`;
 
-/** Postgres keeps this for a block's next events, whereas the view `events` would decompress the block for each. */
+/** The view `events` would take twice as long, because it makes jsonb of them. `#>` decompresses a column only once. */
 const BLOCK_TAGS = sql`LATERAL (
-  SELECT tags[:] AS counted, uncounted_tags #> '{}' AS uncounted,
-    to_json(ARRAY(SELECT jsonb_object_keys(uncounted_tags))) AS uncounted_keys
-  FROM internal.event_blocks WHERE (issue_id, id, day) = (e.issue_id, e.block_id, e.day) OFFSET 0) b`;
+  SELECT coalesce(tags[e.position], '{}') AS counted, uncounted_tags #> '{}' AS uncounted FROM internal.event_blocks
+  WHERE (issue_id, id, day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date) OFFSET 0) b`;
 
 /**
  * For CSV, an event is a JSON array of its `COLUMNS`, the object of its counted tags, and two arrays with the keys and
  * values of its other tags. For JSON Lines it is one object.
  */
 const RECORDS = {
-  csv: sql`json_build_array(${join(Object.values(COLUMNS))}), coalesce(counted[position], '{}'), uncounted_keys,
+  csv: sql`json_build_array(${join(Object.values(COLUMNS))}), counted, to_json(ARRAY(SELECT jsonb_object_keys(uncounted))),
     jsonb_path_query_array(uncounted, '$.*[$at]', jsonb_build_object('at', position - 1))`,
   jsonl: sql`json_build_object(${join(PAIRS)}, 'tags', tags, 'data', data)`,
 };

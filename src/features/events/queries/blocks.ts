@@ -45,6 +45,7 @@ function countedTags({ tags, uncountedKeys }: BlockEvent): string {
   return JSON.stringify(counted);
 }
 
+/** Every key has a place for each event, so that one position can be read from all keys at once. */
 function uncountedTags({ events }: Block): string {
   const byKey = new Map<string, string[]>();
   for (const [index, { tags, uncountedKeys }] of events.entries()) {

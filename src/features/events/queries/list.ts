@@ -43,13 +43,12 @@ export async function summarizeFound(db: Db, found: FoundEvent[]): Promise<Event
   return inOrderOf(found, await summaries);
 }
 
-/** A subquery with the rows of the matching events, in order, and the `day` of each one's block. */
+/** A subquery with the rows of the matching events, in order. */
 export async function rowsByArrival(db: Db, filter: Filter, range: TimeRange): Promise<Sql> {
   // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
   const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
   const isInTime = sql`${inRange(sql`timestamp`, range)} AND received_at >= ${since}`;
-  const inOrder = (rows: Sql): Sql =>
-    sql`SELECT *, (received_at AT TIME ZONE 'UTC')::date AS day FROM ${rows} e ORDER BY received_at, id OFFSET 0`;
+  const inOrder = (rows: Sql): Sql => sql`SELECT * FROM ${rows} e ORDER BY received_at, id OFFSET 0`;
   const all = from(db, 'internal.event_rows').whereSql(sql`kept AND ${isInTime}`);
   if (partsOf('and', filter).length === 0) return sql`(${inOrder(sql`${all}`)})`;
   const candidates = await candidateRows(db, filter, range);
