@@ -3,7 +3,7 @@ import { performance } from 'node:perf_hooks';
 import type { Thread } from './thread.ts';
 
 /** One core is the main thread's, and one is for saving. A helper that has to share with them slows all down. */
-const MOST_THREADS = Math.min(availableParallelism() - 2, 4);
+const MOST_THREADS = Math.min(Math.max(availableParallelism() - 2, 0), 4);
 const REVIEW_MS = 100;
 /** The share of its time that the main thread spends computing. */
 const BUSY = 0.8;

@@ -1,5 +1,5 @@
 // The parts of an event that repeat, or need no change, are cut out of its payload before parsing. Anything unusual
-// takes the ordinary way, which gives the same event.
+// takes the ordinary way, which gives the same event once its JSON is parsed.
 import { type NormalizeContext, normalizeEvent } from './normalize.ts';
 import { KnownFields } from './shortcuts/known-fields.ts';
 import { type CutStacks, KnownStacks } from './shortcuts/known-stacks.ts';
@@ -33,9 +33,10 @@ export class Shortcuts {
   normalize(payload: Buffer, context: NormalizeContext): CutEvent | undefined {
     if (payload.length > LARGEST_PAYLOAD) return undefined;
     const stacks = this.#stacks.cut(payload);
+    // A stack with variables is known only once they are cut out, so a known one spares the search for them.
     const plain = stacks ? undefined : cutVariables(payload, this.rules.isInert);
-    const quickest = plain && this.#parse(plain.rest, this.#stacks.cut(plain.rest), plain.variables, context);
-    return quickest ?? this.#parse(payload, stacks, [], context);
+    const withoutVariables = plain && this.#parse(plain.rest, this.#stacks.cut(plain.rest), plain.variables, context);
+    return withoutVariables ?? this.#parse(payload, stacks, [], context);
   }
 
   #parse(

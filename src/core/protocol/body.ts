@@ -1,40 +1,22 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { BrotliDecompress, Gunzip, Inflate, InflateRaw } from 'minizlib';
-import { getOrAdd } from '../../platform/base/collections.ts';
+import { Gunzip, Inflate, InflateRaw } from 'minizlib';
 import { codeOf } from '../../platform/base/errors.ts';
 import { emptyBody, HttpError } from '../../platform/base/http-error.ts';
+import { reusing } from './inflaters.ts';
 import { LIMITS } from './limits.ts';
-
-type Decoder = Gunzip | Inflate | InflateRaw | BrotliDecompress;
 
 export interface Codec {
   name: string;
-  Decoder: new (options: zlib.ZlibOptions) => Decoder;
-  /** Tells a decoder that its input is whole. */
-  finish: number;
+  sync(body: Buffer, options: { maxOutputLength: number }): Buffer;
   stream(options: { chunkSize: number }): Transform;
-  /** By their limit of output. Setting one up costs a third as much as decoding an ordinary event. */
-  decoders: Map<number, Decoder>;
 }
 
-const defineCodec = (
-  name: string,
-  Decoder: Codec['Decoder'],
-  stream: Codec['stream'],
-  finish = zlib.constants.Z_FINISH,
-): Codec => ({
-  name,
-  Decoder,
-  finish,
-  stream,
-  decoders: new Map(),
-});
-
-const GZIP = defineCodec('gzip', Gunzip, zlib.createGunzip);
-const ZLIB = defineCodec('deflate', Inflate, zlib.createInflate);
-const RAW_DEFLATE = defineCodec('deflate', InflateRaw, zlib.createInflateRaw);
-const BROTLI = defineCodec('br', BrotliDecompress, zlib.createBrotliDecompress, zlib.constants.BROTLI_OPERATION_FINISH);
+const GZIP: Codec = { name: 'gzip', sync: reusing(Gunzip), stream: zlib.createGunzip };
+const ZLIB: Codec = { name: 'deflate', sync: reusing(Inflate), stream: zlib.createInflate };
+const RAW_DEFLATE: Codec = { name: 'deflate', sync: reusing(InflateRaw), stream: zlib.createInflateRaw };
+/** A reused decoder that fails keeps its window until it is collected, and Brotli's can be 16 MiB. */
+const BROTLI: Codec = { name: 'br', sync: zlib.brotliDecompressSync, stream: zlib.createBrotliDecompress };
 
 const STREAM_CHUNK = 128 * 1024;
 /** The limit of a store request's body. It is above that of an event, because base64 makes an event longer. */
@@ -96,20 +78,11 @@ function detectCodec(body: Buffer): Codec | undefined {
 export const corrupt = (name: string): HttpError =>
   new HttpError(400, 'bad_encoding', `The body is not valid ${name} data`);
 
-function rethrow(error: unknown): never {
-  throw error;
-}
-
 /** Undefined if the output passes `maxOutputLength`. */
 export function decodeAtOnce(codec: Codec, body: Buffer, maxOutputLength: number): Buffer | undefined {
-  const options = { maxOutputLength, chunkSize: STREAM_CHUNK, flush: codec.finish };
-  const decoder = getOrAdd(codec.decoders, maxOutputLength, () => new codec.Decoder(options).on('error', rethrow));
   try {
-    decoder.write(body);
-    decoder.reset();
-    return decoder.read() ?? Buffer.alloc(0);
+    return codec.sync(body, { maxOutputLength });
   } catch (error) {
-    codec.decoders.delete(maxOutputLength);
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return undefined;
     throw corrupt(codec.name);
   }

@@ -1,4 +1,4 @@
-const KEY = 'trace_id":"';
+const KEY = 'trace_id":';
 const DIGITS = 8;
 
 /** The first digits of a trace id as a 32-bit integer, or undefined for a text that starts otherwise. */
@@ -11,7 +11,8 @@ export function tracePrefixesIn(fills: Buffer | string): number[] {
   const prefixes: number[] = [];
   for (let at = fills.indexOf(KEY); at >= 0; at = fills.indexOf(KEY, at)) {
     at += KEY.length;
-    const prefix = tracePrefix(String(fills.slice(at, at + DIGITS)));
+    // An id that was sent as a number has no quotes.
+    const prefix = tracePrefix(String(fills.slice(at, at + DIGITS + 1)).replace('"', ''));
     if (prefix !== undefined) prefixes.push(prefix);
   }
   return prefixes;

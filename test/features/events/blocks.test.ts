@@ -63,7 +63,9 @@ describe.each([
     errorEvent(n < 36 ? 'Many' : 'Few', {
       extra: { note: `${ODD} ${n}`, padding: 'x'.repeat(n === 20 ? 8000 : 2000) },
       breadcrumbs: [{ data: { trace_id: 'd'.repeat(32) } }],
-      contexts: { trace: { span_id: 'e'.repeat(16), trace_id: n === 38 ? 'job-38' : `${n}`.padEnd(32, 'f') } },
+      contexts: {
+        trace: { span_id: 'e'.repeat(16), trace_id: { 37: 3712345678, 38: 'job-38' }[n] ?? `${n}`.padEnd(32, 'f') },
+      },
       tags: { [key]: `o-${n}-`, parity: n % 2, ...(n % 10 === 9 && { constructor: ODD, [`only_${n}`]: 'yes' }) },
     }),
   );
@@ -126,6 +128,7 @@ describe.each([
     [`trace:${'d'.repeat(32)}`, []],
     ['trace:35ffffff*', [0]],
     ['trace:job-38', [39]],
+    ['trace:37123456*', [39]],
   ])('the search %s finds its issues', async (query, found) => {
     const { issues } = await errata.operate(searchIssues, {
       query: query.replaceAll('KEY', key),

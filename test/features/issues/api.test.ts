@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { insertIssues, loadIssues, reserveIssueIds } from '../../../src/features/issues/queries/issues.ts';
+import { insertIssues, loadIssues, reserveIssueIds } from '../../../src/features/issues/index.ts';
 import { clientWithToken } from '../../support/api-client.ts';
 import { startErrata } from '../../support/errata.ts';
 import { errorEvent } from '../../support/events.ts';
@@ -141,10 +141,8 @@ describe('changing issues', () => {
     const [id] = await issues('a');
     const [issue] = await loadIssues(errata.db, [id]);
     const reserved = await reserveIssueIds(errata.db, project.projectId, 1000);
-    await insertIssues(
-      errata.db,
-      reserved.map((ids) => ({ ...issue, ...ids, short_id: `COPY-${ids.id}` })),
-    );
+    const copies = reserved.map((ids) => ({ ...issue, ...ids, short_id: `COPY-${ids.id}` }));
+    await errata.db.transaction((tx) => insertIssues(tx, copies));
     const path = `${base}/issues/?query=is:unresolved`;
     expect((await api.put(path, { merge: true })).body.detail).toBe('merge: at most 1000 issues at once');
     await api.put(path, { status: 'resolved' });

@@ -29,6 +29,7 @@ const FINDERS: [hints: string[], find: Finder][] = [
   [COMMAND_HINTS, findInCommands],
   [SQL_HINTS, findInSql],
 ];
+/** They are also looked for in JSON, so no hint may hold a line break or a tab. */
 export const DEFAULT_HINTS = compileHints([...FINDERS.map(([hints]) => hints), KEY_HINTS, ESCAPE_HINTS]);
 const HAS_KEY = 1 << FINDERS.length;
 const HAS_ESCAPE = HAS_KEY << 1;

@@ -23,15 +23,21 @@ export interface KnownField {
   finished: FinishedObject;
 }
 
+/** Parsed, a list of empty objects takes about this many times its length. */
+const BYTES_PER_CHARACTER = 24;
+const byStart = new LRUCache<string, KnownField>({
+  maxSize: 24 * 2 ** 20,
+  sizeCalculation: ({ sent }) => BYTES_PER_CHARACTER * sent.length,
+});
+let owners = 0;
+
 /** As much of a field as can be found without parsing it. */
 const startOf = (text: string, at: number): string => text.slice(at, text.indexOf('}', at));
 
 /** The fields that are known under one project's settings. */
 export class KnownFields {
-  readonly #byStart = new LRUCache<string, KnownField>({
-    maxSize: 8 * LONGEST,
-    sizeCalculation: ({ sent }) => sent.length,
-  });
+  /** All projects share one cache, and this keeps their entries apart. */
+  readonly #prefix = String(owners++);
   /** For each name, how its field opens and the length of the longest that is known. */
   readonly #openings = new Map<string, number>();
   #events = 0;
@@ -48,7 +54,7 @@ export class KnownFields {
     for (const [opening, longest] of this.#openings) {
       if (text.length > SEARCHED_PER_CHARACTER * longest) continue;
       const at = text.indexOf(opening);
-      const known = at >= 0 && this.#byStart.get(startOf(text, at));
+      const known = at >= 0 && byStart.get(this.#prefix + startOf(text, at));
       if (!known || text.slice(at, at + known.sent.length) !== known.sent) continue;
       text = `${text.slice(0, at)}"${known.name}":"${TOKEN}"${text.slice(at + known.sent.length)}`;
       cut.push(known);
@@ -69,7 +75,7 @@ export class KnownFields {
     this.scrub(event);
     const parsed = event[name];
     if (!parsed || event.errors || stringifyJson(parsed) !== json) return;
-    this.#byStart.set(startOf(sent, 0), { name, sent, parsed, finished: new FinishedObject(json) });
+    byStart.set(this.#prefix + startOf(sent, 0), { name, sent, parsed, finished: new FinishedObject(json) });
     const opening = `"${name}":{`;
     this.#openings.set(opening, Math.max(sent.length, this.#openings.get(opening) ?? 0));
   }

@@ -47,8 +47,8 @@ function parsedTemplate(id: string, bytes: Buffer): Template {
 }
 
 /**
- * Local variables are most of a large event, and only processors read them. Events are unpacked as they are asked for,
- * since the garbage collector would have to copy a whole batch of them.
+ * Local variables are most of a large event, and only processors read them. Events are unpacked, and `failures` filled,
+ * as the result is read, since the garbage collector would have to copy a whole batch of them.
  */
 export function unpack(
   events: QueuedEvent[],
