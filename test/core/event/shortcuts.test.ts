@@ -160,6 +160,13 @@ test('no key and no neighbour hides a secret from the check of the bytes', () =>
   for (const json of [...pairs, ...entries]) expectSameEvent(SETTINGS[0], withVariables(json));
 });
 
+test('a secret is found at every place in the variables', () => {
+  for (let before = 0; before <= 100; before++) {
+    const json = `{"a":"${'x'.repeat(before)}","b":"4111 1111 1111 1111","c":"${'x'.repeat(100 - before)}"}`;
+    expect(`${screen(quick, SETTINGS[0], withVariables(json)).items[0].item.fills}`).toContain('"b":"[Filtered]"');
+  }
+});
+
 test('a stack is known although its variables differ, and they keep their bytes', () => {
   // Parsing would put the keys in order.
   const send = (n) => screen(quick, SETTINGS[0], withVariables(`{"2":"an author","1":${n}}`)).items[0].item;

@@ -4,8 +4,8 @@ const fold = (code: number): number => String.fromCharCode(code).toLowerCase().r
 export interface Hints {
   /** Which groups of words occur in a text: bit n stands for `groups[n]`. */
   groupsIn(text: string): number;
-  /** Where the first word from `start` on has its last byte, or -1. */
-  firstIn(bytes: Uint8Array, start: number): number;
+  /** Where each word has its last byte, in order. */
+  placesIn(bytes: Uint8Array): number[];
 }
 
 /**
@@ -42,6 +42,7 @@ export function compileHints(groups: readonly (readonly string[])[]): Hints {
     }
   }
 
+  const longest = Math.max(...groups.flat().map((word) => word.length));
   const step = (state: number, code: number): number => (code < ASCII ? (next[state * ASCII + code] as number) : 0);
   return {
     groupsIn(text) {
@@ -53,13 +54,20 @@ export function compileHints(groups: readonly (readonly string[])[]): Hints {
       }
       return bits;
     },
-    firstIn(bytes, start) {
-      let state = 0;
-      for (let at = start; at < bytes.length; at++) {
-        state = step(state, bytes[at] as number);
-        if (found[state] !== 0) return at;
+    // Each step waits for the one before, so two overlapping halves that are read side by side take half the time.
+    placesIn(bytes) {
+      const offset = Math.max(bytes.length - longest, 0) >> 1;
+      const [early, late]: [number[], number[]] = [[], []];
+      let first = 0;
+      let second = 0;
+      for (let at = 0; at + offset < bytes.length; at++) {
+        first = step(first, bytes[at] as number);
+        second = step(second, bytes[at + offset] as number);
+        if (found[first] !== 0) early.push(at);
+        if (found[second] !== 0) late.push(at + offset);
       }
-      return -1;
+      const last = early.at(-1) ?? -1;
+      return early.concat(late.filter((place) => place > last));
     },
   };
 }

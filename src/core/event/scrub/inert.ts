@@ -28,13 +28,14 @@ const QUOTE = 0x22;
 
 /** `json` matches `PLAIN_OBJECT`, so each quote in it starts or ends a string. */
 export function isInertJson(json: Buffer, data: DataScrubber): boolean {
-  for (let at = DEFAULT_HINTS.firstIn(json, 0); at >= 0; ) {
-    const end = json.indexOf(QUOTE, at);
+  let end = -1;
+  for (const at of DEFAULT_HINTS.placesIn(json)) {
+    if (at <= end) continue;
+    end = json.indexOf(QUOTE, at);
     if (end < 0) break;
     // For a hint in a number, this is what lies between two strings, which can be checked as text too.
     const betweenQuotes = json.toString('utf8', json.lastIndexOf(QUOTE, at - 1), end + 1);
     if (!data.isInert(JSON.parse(betweenQuotes))) return false;
-    at = DEFAULT_HINTS.firstIn(json, end + 1);
   }
   return true;
 }
