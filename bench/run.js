@@ -104,7 +104,7 @@ async function measure(target) {
   const requestAt = prepareRequests(dsns);
   await target.storeError?.();
   const before = { stored: await target.stored(), disk: await target.diskBytes?.(), megabytes: target.megabytes?.() };
-  const [replyMs, readableMs, errorMs, memory] = [[], [], [], []];
+  const [replyMs, readableMs, errorMs, memory, backlog] = [[], [], [], [], []];
   let [next, accepted, sending] = [0, 0, true];
   const start = performance.now();
 
@@ -128,6 +128,7 @@ async function measure(target) {
       memory.push(target.megabytes?.());
       const askedAt = performance.now();
       if (target.storeError) errorMs.push(await target.storeError().then(() => performance.now() - askedAt));
+      if (options.seconds) backlog.push(accepted - ((await target.stored()) - before.stored));
       if (options.rate) readableMs.push(await untilStored(accepted).then(() => performance.now() - askedAt));
       await delay(1000);
     }
@@ -145,6 +146,8 @@ async function measure(target) {
     'stored a second': Math.round(accepted / seconds),
     'reply p50, p99': `${percentile(replyMs, 0.5)} ms, ${percentile(replyMs, 0.99)} ms`,
     'readable within': options.rate && `${percentile(readableMs, 1)} ms`,
+    'backlog at most':
+      options.seconds && `${((Math.max(...backlog) * seconds) / accepted).toFixed(1)} seconds of events`,
     'error saved in': target.storeError && `${percentile(errorMs, 0.5)} ms, at most ${percentile(errorMs, 1)} ms`,
     'memory idle': before.megabytes && `${before.megabytes} MB`,
     'memory under load': before.megabytes && `${peaks(memory).join(', ')} MB (the peak of each stretch of the run)`,
