@@ -10,7 +10,7 @@ export { ISSUE_DETAILS } from './pages/places.ts';
 export { type BlockBatch, blockBatches } from './queries/block-batches.ts';
 export type { BlockEvent } from './queries/blocks.ts';
 export { byTime, knownEventIds, loadEvents } from './queries/events.ts';
-export { rowsByArrival } from './queries/list.ts';
+export { eventsByArrival } from './queries/list.ts';
 export * from './queries/rewrite.ts';
 export { type EventRow, insertEvents, insertTemplates } from './queries/writes.ts';
 export { templateIdOf, unpack } from './save/draft.ts';

@@ -14,21 +14,12 @@ export interface Layout {
 const REQUEST_PATHS = ['url', 'query_string', 'cookies'].map((name) => ['request', name]);
 type Parts = [url?: string, query?: string, cookies?: Record<string, string>, ...contexts: (JsonObject | null)[]];
 
-/** Adds tags to a JSON object without parsing it. */
-function joinTags(object: string, keys: string[], values: (string | null)[]): string {
-  let json = object.slice(0, -1);
-  for (const [index, value] of values.entries()) {
-    if (value !== null) json += `${json === '{' ? '' : ','}${JSON.stringify(keys[index])}:${JSON.stringify(value)}`;
-  }
-  return `${json}}`;
-}
-
 export async function csvLayout(added: ExportColumns[], params: string[]): Promise<Layout> {
   const { stringify } = await import('csv-stringify/sync');
   const toCsv = (rows: unknown[][]): string => stringify(rows, { escape_formulas: true });
   const cellsOf = (line: string): unknown[] => {
-    const [columns = '', counted = '', keys = '', values = '', parts] = line.split(SEPARATOR);
-    const cells = [...JSON.parse(columns), joinTags(counted, JSON.parse(keys), JSON.parse(values))];
+    const [columns = '', tags, parts] = line.split(SEPARATOR);
+    const cells = [...JSON.parse(columns), tags];
     if (!parts) return cells;
     const [url, query_string, cookies, ...contexts]: Parts = JSON.parse(parts);
     const addedCells = added.flatMap(({ names, cell }, index) => {

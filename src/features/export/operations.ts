@@ -4,7 +4,7 @@ import { linesOf } from '../../platform/base/lines.ts';
 import { parseChoice, parseTime } from '../../platform/base/values.ts';
 import { Ref, typed } from '../../platform/operations/input.ts';
 import { operation } from '../../platform/operations/operation.ts';
-import { rowsByArrival } from '../events/index.ts';
+import { eventsByArrival } from '../events/index.ts';
 import { allFeatures } from '../feature.ts';
 import { prepareSearch } from '../issues/index.ts';
 import { requireProject } from '../projects/index.ts';
@@ -32,14 +32,14 @@ export const exportEvents = operation({
     const params = parseParamNames(queryParams);
     if (start && end && start >= end) throw new UserError('since must be earlier than until');
     const search = await prepareSearch(context, 'events', { query, projects: [String(id)], environment: [] });
-    const rows = await rowsByArrival(search.db, search.filter, { start, end });
+    const events = await eventsByArrival(search.db, search.filter, { start, end });
 
     const addedColumns = async () =>
       Promise.all((await allFeatures()).flatMap((feature) => feature.exportColumns?.(db, id) ?? []));
     const layout = format === 'csv' ? await csvLayout(await addedColumns(), params) : jsonLinesLayout(params);
     async function* content(): AsyncGenerator<string> {
       yield layout.header;
-      for await (const lines of linesOf(copyEvents(db, rows, format, layout.paths))) yield layout.render(lines);
+      for await (const lines of linesOf(copyEvents(db, events, format, layout.paths))) yield layout.render(lines);
     }
     return { format, content: content() };
   },

@@ -13,7 +13,7 @@ const COLUMNS = {
   event_id: hexId('event_id'),
   timestamp: isoTime('timestamp'),
   received_at: isoTime('received_at'),
-  issue: sql`(SELECT short_id FROM issues WHERE id = e.issue_id)`,
+  issue: sql`(SELECT short_id FROM issues WHERE id = events.issue_id)`,
   title: sql`title`,
   level: sql`level`,
   platform: sql`platform`,
@@ -25,22 +25,9 @@ export const EVENT_COLUMNS = [...Object.keys(COLUMNS), 'tags'];
 
 const PAIRS = Object.entries(COLUMNS).map(([name, value]) => sql`${raw(`'${name}'`)}, ${value}`);
 
-/** OFFSET 0 has `data` built once for each event, and only if it is used. */
-const CONTENT = sql`LATERAL (
-  SELECT tags, data FROM events WHERE (event_id, project_id) = (e.event_id, e.project_id) OFFSET 0) content`;
-
-/** The view `events` would take twice as long, because it makes jsonb of them. `#>` decompresses a column only once. */
-const BLOCK_TAGS = sql`LATERAL (
-  SELECT coalesce(tags[e.position], '{}') AS counted, uncounted_tags #> '{}' AS uncounted FROM internal.event_blocks
-  WHERE (issue_id, id, day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date) OFFSET 0) b`;
-
-/**
- * For CSV, an event is a JSON array of its `COLUMNS`, the object of its counted tags, and two arrays with the keys and
- * values of its other tags. For JSON Lines it is one object.
- */
+/** An event as a JSON array of its `COLUMNS` followed by its tags, or as an object with those and `data`. */
 const RECORDS = {
-  csv: sql`json_build_array(${join(Object.values(COLUMNS))}), counted, to_json(ARRAY(SELECT jsonb_object_keys(uncounted))),
-    jsonb_path_query_array(uncounted, '$.*[$at]', jsonb_build_object('at', position - 1))`,
+  csv: sql`json_build_array(${join(Object.values(COLUMNS))}), tags`,
   jsonl: sql`json_build_object(${join(PAIRS)}, 'tags', tags, 'data', data)`,
 };
 
@@ -58,15 +45,18 @@ function withLiterals(statement: Sql): string {
 }
 
 /**
- * Text with a line for each of the events' rows: its record and then, if there are `paths`, a JSON array of the values at
+ * Text with a line for each of the events: its record and then, if there are `paths`, a JSON array of the values at
  * those paths in its data. COPY sends only as fast as it is read, so memory stays small however many events there are.
  */
-export async function* copyEvents(db: Database, rows: Sql, format: Format, paths: string[][]): AsyncGenerator<string> {
+export async function* copyEvents(
+  db: Database,
+  events: Sql,
+  format: Format,
+  paths: string[][],
+): AsyncGenerator<string> {
   const { to: copyTo } = await import('pg-copy-streams');
   const values = sql`json_build_array(${join(paths.map((path) => sql`data #> ${path}`))})`;
-  const sources = [format === 'csv' && BLOCK_TAGS, (format === 'jsonl' || paths.length > 0) && CONTENT];
-  const select = sql`
-    SELECT ${RECORDS[format]} ${paths.length > 0 ? sql`, ${values}` : empty} FROM ${rows} e, ${join(sources.filter(Boolean))}`;
+  const select = sql`SELECT ${RECORDS[format]} ${paths.length > 0 ? sql`, ${values}` : empty} FROM ${events} events`;
   const statement = `COPY (${withLiterals(select)}) TO STDOUT (FORMAT csv, DELIMITER '${SEPARATOR}', QUOTE e'\\x01')`;
   const text = new PassThrough({ encoding: 'utf8' });
   const copying = db

@@ -45,12 +45,11 @@ function countedTags({ tags, uncountedKeys }: BlockEvent): string {
   return JSON.stringify(counted);
 }
 
-/** Every key has a place for each event, so that one position can be read from all keys at once. */
 function uncountedTags({ events }: Block): string {
   const byKey = new Map<string, string[]>();
   for (const [index, { tags, uncountedKeys }] of events.entries()) {
     for (const key of uncountedKeys ?? Object.keys(tags))
-      getOrAdd(byKey, key, () => new Array<string>(events.length))[index] = tags[key] as string;
+      getOrAdd(byKey, key, (): string[] => [])[index] = tags[key] as string;
   }
   return JSON.stringify(Object.fromEntries(byKey));
 }

@@ -8,6 +8,7 @@ import {
   candidateRows,
   type Filter,
   type FoundEvent,
+  fenced,
   inRange,
   type TimeRange,
   withMatches,
@@ -43,15 +44,18 @@ export async function summarizeFound(db: Db, found: FoundEvent[]): Promise<Event
   return inOrderOf(found, await summaries);
 }
 
-/** A subquery with the rows of the matching events, in order. */
-export async function rowsByArrival(db: Db, filter: Filter, range: TimeRange): Promise<Sql> {
+/** A subquery with the columns of the view `events`. It builds `data` once for each event, and only if it is used. */
+export async function eventsByArrival(db: Db, filter: Filter, range: TimeRange): Promise<Sql> {
   // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
   const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
   const isInTime = sql`${inRange(sql`timestamp`, range)} AND received_at >= ${since}`;
-  const inOrder = (rows: Sql): Sql => sql`SELECT * FROM ${rows} e ORDER BY received_at, id OFFSET 0`;
-  const all = from(db, 'internal.event_rows').whereSql(sql`kept AND ${isInTime}`);
-  if (partsOf('and', filter).length === 0) return sql`(${inOrder(sql`${all}`)})`;
-  const candidates = await candidateRows(db, filter, range);
-  const rows = candidates ? sql`${candidates.rows} AND e.kept` : sql`SELECT * FROM ${all} e`;
-  return sql`(${withMatches(rows, filter)} ${inOrder(sql`matched`)})`;
+  if (partsOf('and', filter).length === 0)
+    return fenced(from(db, 'events').whereSql(isInTime).orderBy('received_at').orderBy('id'));
+  const rows =
+    (await candidateRows(db, filter, range))?.rows ??
+    sql`SELECT * FROM ${from(db, 'internal.event_rows').whereSql(sql`kept AND ${isInTime}`)} e`;
+  return sql`(
+    SELECT events.* FROM (${withMatches(rows, filter)} SELECT event_id, project_id FROM matched ORDER BY received_at, id) found,
+      LATERAL (SELECT * FROM events WHERE (event_id, project_id) = (found.event_id, found.project_id) OFFSET 0) events
+    OFFSET 0)`;
 }
