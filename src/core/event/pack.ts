@@ -32,6 +32,8 @@ export interface FinishedFrames extends Array<Frame> {
   latest?: { outline: string; template: Buffer };
 }
 
+export const isFinished = (frames: Frame[]): frames is FinishedFrames => 'json' in frames;
+
 let finishedCount = 0;
 
 export function finishFrames(frames: Frame[]): FinishedFrames {
@@ -74,7 +76,7 @@ export class ReadyFill {
 function templateBytes(outline: string, event: SentryEvent): Buffer {
   const stacks: FinishedFrames[] = [];
   for (const { stacktrace } of stackOwners(event)) {
-    if (stacktrace && 'json' in stacktrace.frames) stacks.push(stacktrace.frames as FinishedFrames);
+    if (stacktrace && isFinished(stacktrace.frames)) stacks.push(stacktrace.frames);
   }
   const last = stacks.at(-1);
   if (last?.latest?.outline === outline) return last.latest.template;

@@ -1,3 +1,4 @@
+import { isFinished } from '../pack.ts';
 import type { Frame, Stacktrace } from '../types.ts';
 import { isKnownClean, rememberClean } from './clean-frames.ts';
 import { isIdentifier } from './prose.ts';
@@ -40,6 +41,6 @@ const eachFrame = each(frame);
 
 export const stacktrace = fields<Stacktrace>({
   // Finished frames were scrubbed when they became known.
-  frames: (frames, data) => ('json' in frames ? frames : eachFrame(frames, data)),
+  frames: (frames, data) => (isFinished(frames) ? frames : eachFrame(frames, data)),
   registers: entries((value, verdict, data) => data.entry(value, verdict === 'plain' ? 'id' : verdict)),
 });
