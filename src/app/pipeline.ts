@@ -42,8 +42,9 @@ export async function accept(upload: Upload, ingest: Ingest): Promise<Submission
     const contents = await receive(submission, ingest); // key, origin, decompress, split
     ingest.rateLimits.checkBeforeParsing(submission, contents);
     await ingest.screener.screen(submission, contents); // by kind: parse, normalize, filter, scrub, trim, pack
+    const seenElsewhere = ingest.duplicates.askOtherNodes(submission); // Redis answers while it counts the quota
     await ingest.rateLimits.enforce(submission); // by category
-    await ingest.duplicates.guard(submission, () => enqueue(submission, ingest)); // to the spool or the queue
+    await ingest.duplicates.guard(submission, seenElsewhere, () => enqueue(submission, ingest)); // to the spool or the queue
   } catch (error) {
     submission.reject(error);
   }

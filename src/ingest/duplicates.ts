@@ -15,6 +15,12 @@ const REMEMBER_MS = 5 * MINUTE;
 const MOST_IDS = 50_000;
 const REMEMBER_SCRIPT = `for _, key in ipairs(KEYS) do redis.call('SET', key, 1, 'PX', ${REMEMBER_MS}) end return {}`;
 
+function keyOf({ items, sender, upload }: Submission): string | undefined {
+  const id = eventsOf(items)[0]?.id;
+  // The ids of security reports are made up here.
+  return id && upload.endpoint !== 'security' ? `${sender.project.id}:${id}` : undefined;
+}
+
 /**
  * Event ids of the last five minutes. An id is remembered only once its event is on disk, so no client is ever told
  * "duplicate" about an event that was then lost.
@@ -33,25 +39,40 @@ export class Duplicates {
     this.#tellOthers = shared.batched((redis, keys) => redis.rememberIds(keys.length, names(keys)));
   }
 
+  /** Resolves to something true if another node has queued the submission's event. */
+  askOtherNodes(submission: Submission): Promise<unknown> | undefined {
+    const key = this.#seenElsewhere && keyOf(submission);
+    return key ? this.#seenElsewhere?.(key) : undefined;
+  }
+
   /** Drops the submission's event if it was seen, and has `queue` make the rest durable. */
-  async guard(submission: Submission, queue: () => Promise<void>): Promise<void> {
-    const id = eventsOf(submission.items)[0]?.id;
-    // The ids of security reports are made up here.
-    if (!id || submission.upload.endpoint === 'security') return queue();
-    const key = `${submission.sender.project.id}:${id}`;
+  async guard(
+    submission: Submission,
+    seenElsewhere: Promise<unknown> | undefined,
+    queue: () => Promise<void>,
+  ): Promise<void> {
+    const key = keyOf(submission);
+    if (!key) return queue();
     while (this.#inFlight.has(key)) await this.#inFlight.get(key)?.catch(() => {});
 
     const attempt = async (): Promise<void> => {
-      if (this.#queued.has(key) || (this.#seenElsewhere && (await this.#seenElsewhere(key)))) {
+      if (this.#queued.has(key) || (seenElsewhere && (await seenElsewhere))) {
         submission.drop(({ section }) => section === 'events', 'duplicate', 'event');
         if (submission.upload.endpoint === 'store') {
-          submission.rejection = new HttpError(403, 'duplicate', `An event with the same ID already exists (${id})`);
+          submission.rejection = new HttpError(
+            403,
+            'duplicate',
+            `An event with the same ID already exists (${submission.eventId})`,
+          );
         }
         return queue();
       }
       await queue();
       this.#queued.set(key, true);
-      await this.#tellOthers?.(key);
+      if (!this.#tellOthers) return;
+      // The reply waits until Redis is sent the id, but not until Redis has synced it.
+      this.#tellOthers(key);
+      await new Promise(process.nextTick);
     };
     const flight = attempt().finally(() => this.#inFlight.delete(key));
     this.#inFlight.set(key, flight);

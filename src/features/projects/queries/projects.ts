@@ -23,10 +23,11 @@ async function selectProjects(db: Db, equal: Partial<ProjectSummary>): Promise<P
     .select({ typed: 'settings' })
     .where(equal)
     .orderBy('id');
-  return rows.map((row) => ({
-    ...row,
-    settings: getOrAdd(parsedSettings, JSON.stringify(row.typed), () => parseSettings(row.typed)),
-  }));
+  // A spread would give the objects a new shape now and then, and V8 would compile an event's whole way again.
+  return rows.map(({ id, slug, name, platform, created_at, first_event_at, typed }) => {
+    const settings = getOrAdd(parsedSettings, JSON.stringify(typed), () => parseSettings(typed));
+    return { id, slug, name, platform, created_at, first_event_at, typed, settings };
+  });
 }
 
 export const allProjects = (db: Db): Promise<Project[]> => selectProjects(db, {});
