@@ -47,6 +47,8 @@ CREATE TABLE internal.event_blocks (
   timestamps timestamptz[] NOT NULL,
   -- In no order, the first eight digits of each trace id in the fills, so that a search need not read those.
   trace_prefixes integer[] NOT NULL,
+  -- For the same end, the JSON of each exception's value and each IP address. Null where the fills have to be read.
+  searched_values text,
   -- Those of an event's tags that are in tag_counts, as a JSON object. Null where the block is not counted.
   tags text[],
   -- The tags that are not in tag_counts: for each key an array of values by position, with null for none.
@@ -63,11 +65,12 @@ CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) 
   WHERE NOT counted;
 
 ALTER TABLE internal.event_blocks ALTER event_ids SET STORAGE MAIN, ALTER timestamps SET STORAGE MAIN,
-  ALTER trace_prefixes SET STORAGE MAIN;
+  ALTER trace_prefixes SET STORAGE MAIN, ALTER searched_values SET STORAGE MAIN;
 DO $$
 BEGIN
   ALTER TABLE internal.event_blocks ALTER event_ids SET COMPRESSION lz4, ALTER timestamps SET COMPRESSION lz4,
-    ALTER tags SET COMPRESSION lz4, ALTER uncounted_tags SET COMPRESSION lz4, ALTER fills SET COMPRESSION lz4;
+    ALTER searched_values SET COMPRESSION lz4, ALTER tags SET COMPRESSION lz4, ALTER uncounted_tags SET COMPRESSION lz4,
+    ALTER fills SET COMPRESSION lz4;
 EXCEPTION WHEN feature_not_supported THEN
   NULL; -- This Postgres was built without lz4.
 END $$;

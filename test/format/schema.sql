@@ -55,6 +55,7 @@ CREATE TABLE internal.event_blocks (
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
     trace_prefixes integer[] NOT NULL,
+    searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
@@ -65,6 +66,8 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET COMPRESSION lz
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN trace_prefixes SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
@@ -92,6 +95,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.event_ids,
              event_blocks.timestamps,
              event_blocks.trace_prefixes,
+             event_blocks.searched_values,
              event_blocks.tags,
              event_blocks.uncounted_tags,
              event_blocks.fills

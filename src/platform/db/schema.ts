@@ -442,6 +442,7 @@ export interface Tables {
     event_ids: string[];
     timestamps: Date[];
     trace_prefixes: number[];
+    searched_values: string | null;
     tags: string[] | null;
     uncounted_tags: unknown;
     fills: string[];

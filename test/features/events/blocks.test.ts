@@ -61,6 +61,7 @@ describe.each([
   const key = `order_${count}`;
   const events = Array.from({ length: 40 }, (_, n) =>
     errorEvent(n < 36 ? 'Many' : 'Few', {
+      user: { ip_address: `192.0.2.${n}` },
       extra: { note: `${ODD} ${n}`, padding: 'x'.repeat(n === 20 ? 8000 : 2000) },
       breadcrumbs: [{ data: { trace_id: 'd'.repeat(32) } }],
       contexts: {
@@ -129,6 +130,11 @@ describe.each([
     ['trace:35ffffff*', [0]],
     ['trace:job-38', [39]],
     ['trace:37123456*', [39]],
+    ['user.ip:192.0.2.3', [0]],
+    ['user.ip:*.38', [39]],
+    ['user.ip:192.0.2.40', []],
+    ['error.value:"Few went wrong"', [39]],
+    ['error.value:*any*', [0]],
   ])('the search %s finds its issues', async (query, found) => {
     const { issues } = await errata.operate(searchIssues, {
       query: query.replaceAll('KEY', key),
@@ -176,6 +182,29 @@ test('sampling takes the content of a replaced event out of a shared block, and 
   expect(await column("SELECT value FROM issue_tags WHERE issue_id = $1 AND key = 'n' ORDER BY 1", [issue_id])).toEqual(
     ['1', '2', '3'],
   );
+});
+
+test('a rare text of an exception is found however it is written, and leaves its block when it is sampled out', async () => {
+  const project = await errata.project({ 'max-events-per-issue': '202' });
+  const long = `long ${'text '.repeat(1000)}`;
+  const event = (value) => {
+    const sent = errorEvent('Rare', { extra: { padding: 'x'.repeat(2000) } });
+    sent.exception.values[0].value = value;
+    return sent;
+  };
+  const { issue_id: issue } = await project.store(event(ODD));
+  await project.store(event(long));
+  await Promise.all(Array.from({ length: 199 }, () => project.store(event('common'))));
+  await project.store(event('soon gone'));
+  for (const scope of [{ issue }, { projects: [project.projectId] }]) {
+    const found = async (query) => (await errata.operate(listEvents, { ...scope, query })).events.length;
+    expect(await found('error.value:"*\\"quoted\\\\ 50%_ *ü 😀"')).toBe(1);
+    expect(await found('error.value:long*')).toBe(1);
+    expect(await found('error.value:*never*')).toBe(0);
+  }
+  expect(await holds(project, 'soon gone')).toBe(true);
+  await project.store(event('common'));
+  expect(await holds(project, 'soon gone')).toBe(false);
 });
 
 test("a large issue's events are found by tag past the leading ones", async () => {

@@ -105,6 +105,7 @@ CREATE TABLE internal.event_blocks (
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
     trace_prefixes integer[] NOT NULL,
+    searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
@@ -115,6 +116,8 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN event_ids SET COMPRESSION lz
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN timestamps SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN trace_prefixes SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
@@ -154,6 +157,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.event_ids,
              event_blocks.timestamps,
              event_blocks.trace_prefixes,
+             event_blocks.searched_values,
              event_blocks.tags,
              event_blocks.uncounted_tags,
              event_blocks.fills
@@ -930,6 +934,7 @@ CREATE TABLE internal.event_blocks_20270104 (
     event_ids uuid[] NOT NULL,
     timestamps timestamp with time zone[] NOT NULL,
     trace_prefixes integer[] NOT NULL,
+    searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
     fills text[] NOT NULL
@@ -939,6 +944,8 @@ ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN event_ids SET COMPR
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN timestamps SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN timestamps SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN trace_prefixes SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN searched_values SET STORAGE MAIN;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN fills SET COMPRESSION lz4;
@@ -3446,7 +3453,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"b7f87984-9b64-4fa4-80ec-fd94af32cf29","time":"2027-01-04T01:56:23.703Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"3dd605d43cc14a769ad549e3c91118d7","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 01:56:23.698199+00	2027-01-04 01:56:24.373038+00	2027-01-04 01:56:26.480783+00
+1	1	{"id":"34582eca-08d1-4326-af1e-f7772ce029b5","time":"2027-01-04T04:10:18.641Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"6d2b343ec17347ebb95a0b6b2c6272ca","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:10:18.634628+00	2027-01-04 04:10:18.910879+00	2027-01-04 04:10:21.019389+00
 \.
 
 
@@ -3463,7 +3470,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 01:56:23.66038+00	2027-01-04 01:57:23.702+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:10:18.59753+00	2027-01-04 04:11:18.639+00	1	0	99
 \.
 
 
@@ -3472,7 +3479,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	1e0d740b958ebc28e45a9ebae282e078dd7828ec8790a08c7667cb8e5b5852c0	{read,write,releases}	2027-01-04 01:56:19.86772+00	2027-01-04 01:56:22.949403+00	\N	t
+1	ci	558dd1e97e6e92b09268541085e22b4cd668ed2aaa79a496911cf11a76af57d8	{read,write,releases}	2027-01-04 04:10:14.471717+00	2027-01-04 04:10:17.826127+00	\N	t
 \.
 
 
@@ -3481,8 +3488,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	06185cf1-6016-452c-9ac2-864b80b6ba97	2027-01-04 01:56:19.883+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/7b5cc838-f21c-4dbf-a51b-a45b08f8da3b
-2	1	1a710976-db0d-47f2-ae1c-c44b85b7d099	2027-01-04 01:56:22.961+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	2027-01-04 04:10:14.489+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/0b206f97-02c9-4dc2-9092-5ce0b8a6a358
+2	1	9b999ac5-6d74-4665-8184-821c34d17dbe	2027-01-04 04:10:17.845+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3491,8 +3498,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-4a3f7672-99ff-493b-b5b1-9434835e79dc	t	2027-01-04 01:56:22.82632+00
-4a3f7672-99ff-493b-b5b1-9434835e79dc	f	2027-01-04 01:56:25.156833+00
+de693e25-e8f6-4d2f-b3fc-c495dedf44ec	t	2027-01-04 04:10:17.375611+00
+de693e25-e8f6-4d2f-b3fc-c495dedf44ec	f	2027-01-04 04:10:19.659985+00
 \.
 
 
@@ -3525,8 +3532,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/4b994086-e92c-4607-860e-1225ebb9cce8	2027-01-04 01:56:23.01735+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/038c418a-cc54-4b6d-87c3-1f8500ac1056	2027-01-04 01:56:23.0396+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/6bfc8e05-2d9c-4a10-adec-80004a1369ce	2027-01-04 04:10:17.918698+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/d662d85c-56af-4b88-afde-a5bb4371afe4	2027-01-04 04:10:17.964608+00
 \.
 
 
@@ -3535,9 +3542,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b3569ce5-9298-4cd5-ae18-1e31989ab459	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b4d7785c-4a5f-4bd5-bb74-ee8bf5290e05	72	326
 \.
 
 
@@ -3546,8 +3553,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/a67ae7ac-b36b-486a-8777-5187e8211ae3	1	594
-bundles/1/b3569ce5-9298-4cd5-ae18-1e31989ab459	2	326
+bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	1	594
+bundles/1/b4d7785c-4a5f-4bd5-bb74-ee8bf5290e05	2	326
 \.
 
 
@@ -3556,8 +3563,8 @@ bundles/1/b3569ce5-9298-4cd5-ae18-1e31989ab459	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 01:56:23.029512+00	2027-01-04 01:56:23.069754+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 01:56:23.042939+00	2027-01-04 01:56:23.167401+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:10:17.93987+00	2027-01-04 04:10:17.993307+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:10:17.970391+00	2027-01-04 04:10:18.105039+00	proguard
 \.
 
 
@@ -3566,7 +3573,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	000ed077-f4f5-4c60-81d4-dffc8ba477de	ok	2027-01-04 01:56:19.883+00	\N	2027-01-04 01:56:19.883+00	f	f	\N	{"status": "ok", "receivedAt": 1799027779883}
+1	1	1	e0a8b16f-5202-4729-b29e-739649f7adeb	ok	2027-01-04 04:10:14.489+00	\N	2027-01-04 04:10:14.489+00	f	f	\N	{"status": "ok", "receivedAt": 1799035814489}
 \.
 
 
@@ -3575,7 +3582,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	4a865d0b-c4e0-4981-af86-7f5f8e034cc6	2027-01-04 01:56:24.464355+00
+t	50e7a75c-e27d-45fa-abc7-708b838e94bd	2027-01-04 04:10:18.984779+00
 \.
 
 
@@ -3592,7 +3599,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-04 01:00:00+00	0	\\x433a66a2519c5d20433a674c42f43cec
+1	2027-01-04 04:00:00+00	0	\\x431334c0ca737d504313378f4eb94f80
 \.
 
 
@@ -3609,7 +3616,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 01:56:21.868541+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:10:16.565929+00	\N
 \.
 
 
@@ -3626,8 +3633,8 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 01:56:22.786+00	f
-1	16931fd4-1400-9938-abc8-2a77ed450e9d	2027-01-04 01:56:22.901+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:10:17.596+00	f
+1	d0d5e627-8b27-0b86-7689-a84c33b82f06	2027-01-04 04:10:17.769+00	f
 \.
 
 
@@ -3635,14 +3642,14 @@ COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
 -- Data for Name: event_blocks_20270104; Type: TABLE DATA; Schema: internal; Owner: -
 --
 
-COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, tags, uncounted_tags, fills) FROM stdin;
-1	1	1	2027-01-04	422	f	{06185cf1-6016-452c-9ac2-864b80b6ba97}	{"2027-01-04 01:56:19.883+00"}	{}	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"06185cf16016452c9ac2864b80b6ba97\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799027779.883,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-15	1	4	2027-01-04	159	f	{ae31c567-1a9b-4fc5-95bd-1fc9f8aaf259}	{"2027-01-04 01:56:20.297+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ae31c5671a9b4fc595bd1fc9f8aaf259\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027780.297,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-04	157	f	{3ea5c800-b2bb-430b-b7d9-5a5112d81336}	{"2027-01-04 01:56:20.27+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"3ea5c800b2bb430bb7d95a5112d81336\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027780.27,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-2	1	2	2027-01-04	3257	t	{85e9e84f-f564-4cc6-af52-0ebaccc2956a,d8866f08-ba5e-4b60-a75d-88908f6e34df,f9e013ad-8e6e-4790-a434-34d9007318c2,5858f24a-c37d-41c2-a7bf-5560c0b55898,eb4bfa3e-359c-4e53-ad0a-6eb3a91b1e4c,10044046-a09d-4f9d-ad99-c126fb48bc0f,c9178232-ed8a-419c-8a24-fc679a296176,e06bb872-d9d4-40fc-834b-b7ec60b30465,4636e1df-2973-49ce-8671-924992f297f7,ac79e1fd-98bf-4e77-bdfe-d6b5c9683816,99f65ecd-debf-4a43-91c3-cf32ca565b70,a6d47111-239d-47c8-a8ce-022cbb5083ef}	{"2027-01-04 01:56:20.02+00","2027-01-04 01:56:20.021+00","2027-01-04 01:56:20.022+00","2027-01-04 01:56:20.023+00","2027-01-04 01:56:20.023+00","2027-01-04 01:56:20.024+00","2027-01-04 01:56:20.024+00","2027-01-04 01:56:20.025+00","2027-01-04 01:56:20.025+00","2027-01-04 01:56:20.026+00","2027-01-04 01:56:20.026+00","2027-01-04 01:56:20.027+00"}	{}	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"gold\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r8", "r9", "r10", null], "sentry:user": [null, null, null, null, null, null, null, null, "id:8", "id:9", "id:10", null]}	{"{\\"event_id\\":\\"85e9e84ff5644cc6af520ebaccc2956a\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799027780.02,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"d8866f08ba5e4b60a75d88908f6e34df\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799027780.021,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"f9e013ad8e6e4790a43434d9007318c2\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799027780.022,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"5858f24ac37d41c2a7bf5560c0b55898\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799027780.023,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"eb4bfa3e359c4e53ad0a6eb3a91b1e4c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799027780.023,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"10044046a09d4f9dad99c126fb48bc0f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799027780.024,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"c9178232ed8a419c8a24fc679a296176\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799027780.024,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e06bb872d9d440fc834bb7ec60b30465\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799027780.025,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"4636e1df297349ce8671924992f297f7\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799027780.025,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"ac79e1fd98bf4e77bdfed6b5c9683816\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799027780.026,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"99f65ecddebf4a4391c3cf32ca565b70\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799027780.026,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-04	216	f	{4c4f1203-b589-42ce-8000-03ad4358f087}	{"2027-01-04 01:56:23.046+00"}	{}	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"4c4f1203b58942ce800003ad4358f087\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799027783.046,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-04	146	f	{7bdef142-732b-45af-9102-2d4d9831d2ec}	{"2027-01-04 01:56:23.154+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"7bdef142732b45af91022d4d9831d2ec\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799027783.154,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-04	163	f	{3dd605d4-3cc1-4a76-9ad5-49e3c91118d7}	{"2027-01-04 01:56:23.679+00"}	{}	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"3dd605d43cc14a769ad549e3c91118d7\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799027783.679,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, fills) FROM stdin;
+1	1	1	2027-01-04	422	f	{95ad7cb4-794c-4b39-b3c9-0e58e90a70ec}	{"2027-01-04 04:10:14.489+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"95ad7cb4794c4b39b3c90e58e90a70ec\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799035814.489,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+15	1	4	2027-01-04	159	f	{8a498a9f-2391-40d1-aba7-5db338f87446}	{"2027-01-04 04:10:14.897+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"8a498a9f239140d1aba75db338f87446\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035814.897,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	158	f	{43ee723a-b924-4fee-b308-738068ec7b76}	{"2027-01-04 04:10:14.868+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"43ee723ab9244feeb308738068ec7b76\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035814.868,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+2	1	2	2027-01-04	3256	t	{73d81e98-91bb-4fd4-a453-bb45b657f246,11e8d4e8-59db-451d-9008-62986197af7c,545fde25-2b8f-40cd-820e-f3595c1286dc,e060c099-34be-494d-85b2-c8b76965c2ae,040ef180-c82a-45e3-acf1-f5016b5b87ba,298a5f1e-9b0d-4b5f-bc3e-8bdc3bc44794,92e1ba00-3188-4917-b318-05c10ba5ec1d,a922f8fc-7d69-4b64-ad0c-a1263df97d24,1782389f-5e04-4777-9209-5c70c20869b6,8292c26c-0254-4c84-9e1b-ff65767645d7,e6be42a5-539b-4463-a6f4-9ec0d88072c2,b4bde822-814f-4cca-8600-12fcd5edc765}	{"2027-01-04 04:10:14.625+00","2027-01-04 04:10:14.627+00","2027-01-04 04:10:14.628+00","2027-01-04 04:10:14.629+00","2027-01-04 04:10:14.629+00","2027-01-04 04:10:14.63+00","2027-01-04 04:10:14.63+00","2027-01-04 04:10:14.631+00","2027-01-04 04:10:14.631+00","2027-01-04 04:10:14.632+00","2027-01-04 04:10:14.633+00","2027-01-04 04:10:14.633+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"gold\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r8", "r9", "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:8", "id:9", "id:10"]}	{"{\\"event_id\\":\\"73d81e9891bb4fd4a453bb45b657f246\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799035814.625,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"11e8d4e859db451d900862986197af7c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799035814.627,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"545fde252b8f40cd820ef3595c1286dc\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799035814.628,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e060c09934be494d85b2c8b76965c2ae\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799035814.629,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"040ef180c82a45e3acf1f5016b5b87ba\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799035814.629,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"298a5f1e9b0d4b5fbc3e8bdc3bc44794\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799035814.63,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"92e1ba0031884917b31805c10ba5ec1d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799035814.63,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"a922f8fc7d694b64ad0ca1263df97d24\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799035814.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"1782389f5e04477792095c70c20869b6\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799035814.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8292c26c02544c849e1bff65767645d7\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799035814.632,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e6be42a5539b4463a6f49ec0d88072c2\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799035814.633,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{e3e256c6-804a-4ac0-baa5-98d9758196f4}	{"2027-01-04 04:10:17.974+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"e3e256c6804a4ac0baa598d9758196f4\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799035817.974,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{ba00c3db-d982-4671-b0e6-0908ec56a1a7}	{"2027-01-04 04:10:18.095+00"}	{}	"no card"	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ba00c3dbd9824671b0e60908ec56a1a7\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799035818.095,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{6d2b343e-c173-47eb-b95a-0b6b2c6272ca}	{"2027-01-04 04:10:18.613+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"6d2b343ec17347ebb95a0b6b2c6272ca\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035818.613,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3651,24 +3658,24 @@ COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	06185cf1-6016-452c-9ac2-864b80b6ba97	1	2027-01-04 01:56:19.883+00	1	2027-01-04 01:56:19.883+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	85e9e84f-f564-4cc6-af52-0ebaccc2956a	2	2027-01-04 01:56:20.02+00	2	2027-01-04 01:56:20.02+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	d8866f08-ba5e-4b60-a75d-88908f6e34df	2	2027-01-04 01:56:20.021+00	3	2027-01-04 01:56:20.021+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	f9e013ad-8e6e-4790-a434-34d9007318c2	2	2027-01-04 01:56:20.022+00	4	2027-01-04 01:56:20.022+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	5858f24a-c37d-41c2-a7bf-5560c0b55898	2	2027-01-04 01:56:20.023+00	5	2027-01-04 01:56:20.023+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	eb4bfa3e-359c-4e53-ad0a-6eb3a91b1e4c	2	2027-01-04 01:56:20.023+00	6	2027-01-04 01:56:20.023+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	10044046-a09d-4f9d-ad99-c126fb48bc0f	2	2027-01-04 01:56:20.024+00	7	2027-01-04 01:56:20.024+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	c9178232-ed8a-419c-8a24-fc679a296176	2	2027-01-04 01:56:20.024+00	8	2027-01-04 01:56:20.024+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	e06bb872-d9d4-40fc-834b-b7ec60b30465	2	2027-01-04 01:56:20.025+00	9	2027-01-04 01:56:20.025+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	4636e1df-2973-49ce-8671-924992f297f7	2	2027-01-04 01:56:20.025+00	10	2027-01-04 01:56:20.025+00	2	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	ac79e1fd-98bf-4e77-bdfe-d6b5c9683816	2	2027-01-04 01:56:20.026+00	11	2027-01-04 01:56:20.026+00	2	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	99f65ecd-debf-4a43-91c3-cf32ca565b70	2	2027-01-04 01:56:20.026+00	12	2027-01-04 01:56:20.026+00	2	11	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	ae31c567-1a9b-4fc5-95bd-1fc9f8aaf259	4	2027-01-04 01:56:20.297+00	15	2027-01-04 01:56:20.297+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	3ea5c800-b2bb-430b-b7d9-5a5112d81336	2	2027-01-04 01:56:20.27+00	14	2027-01-04 01:56:20.27+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	a6d47111-239d-47c8-a8ce-022cbb5083ef	2	2027-01-04 01:56:20.027+00	13	2027-01-04 01:56:20.027+00	2	12	f	\N	error	python	<erased>	\N	\N
-1	4c4f1203-b589-42ce-8000-03ad4358f087	6	2027-01-04 01:56:23.046+00	17	2027-01-04 01:56:23.046+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	7bdef142-732b-45af-9102-2d4d9831d2ec	7	2027-01-04 01:56:23.154+00	18	2027-01-04 01:56:23.154+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	3dd605d4-3cc1-4a76-9ad5-49e3c91118d7	9	2027-01-04 01:56:23.679+00	20	2027-01-04 01:56:23.679+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	1	2027-01-04 04:10:14.489+00	1	2027-01-04 04:10:14.489+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	73d81e98-91bb-4fd4-a453-bb45b657f246	2	2027-01-04 04:10:14.625+00	2	2027-01-04 04:10:14.625+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	11e8d4e8-59db-451d-9008-62986197af7c	2	2027-01-04 04:10:14.627+00	3	2027-01-04 04:10:14.627+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	545fde25-2b8f-40cd-820e-f3595c1286dc	2	2027-01-04 04:10:14.628+00	4	2027-01-04 04:10:14.628+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	e060c099-34be-494d-85b2-c8b76965c2ae	2	2027-01-04 04:10:14.629+00	5	2027-01-04 04:10:14.629+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	040ef180-c82a-45e3-acf1-f5016b5b87ba	2	2027-01-04 04:10:14.629+00	6	2027-01-04 04:10:14.629+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	298a5f1e-9b0d-4b5f-bc3e-8bdc3bc44794	2	2027-01-04 04:10:14.63+00	7	2027-01-04 04:10:14.63+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	92e1ba00-3188-4917-b318-05c10ba5ec1d	2	2027-01-04 04:10:14.63+00	8	2027-01-04 04:10:14.63+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	a922f8fc-7d69-4b64-ad0c-a1263df97d24	2	2027-01-04 04:10:14.631+00	9	2027-01-04 04:10:14.631+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	1782389f-5e04-4777-9209-5c70c20869b6	2	2027-01-04 04:10:14.631+00	10	2027-01-04 04:10:14.631+00	2	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	8292c26c-0254-4c84-9e1b-ff65767645d7	2	2027-01-04 04:10:14.632+00	11	2027-01-04 04:10:14.632+00	2	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	e6be42a5-539b-4463-a6f4-9ec0d88072c2	2	2027-01-04 04:10:14.633+00	12	2027-01-04 04:10:14.633+00	2	11	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	8a498a9f-2391-40d1-aba7-5db338f87446	4	2027-01-04 04:10:14.897+00	15	2027-01-04 04:10:14.897+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	43ee723a-b924-4fee-b308-738068ec7b76	2	2027-01-04 04:10:14.868+00	14	2027-01-04 04:10:14.868+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	b4bde822-814f-4cca-8600-12fcd5edc765	2	2027-01-04 04:10:14.633+00	13	2027-01-04 04:10:14.633+00	2	12	f	\N	error	python	<erased>	\N	\N
+1	e3e256c6-804a-4ac0-baa5-98d9758196f4	6	2027-01-04 04:10:17.974+00	17	2027-01-04 04:10:17.974+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	ba00c3db-d982-4671-b0e6-0908ec56a1a7	7	2027-01-04 04:10:18.095+00	18	2027-01-04 04:10:18.095+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	6d2b343e-c173-47eb-b95a-0b6b2c6272ca	9	2027-01-04 04:10:18.613+00	20	2027-01-04 04:10:18.613+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
@@ -3692,7 +3699,7 @@ COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	8185e3f4-b58d-4ba2-b4c7-22e0660b247a	2027-01-04 01:56:23.266828+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799027783273-152cb3d5565f4e778bc1a07e96c9ae92","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUNN3dzNXO/hl4uHg4GYmVi4QugGi5m7g4GZ7X5Bqe+KJeiGw+EwDDDGAYZhQhi4DT3eoMBV/moFL+xLhr7d0FbtiY9T3Z/ase5J9fXQKMXyfJa9qhuCqJrLRaqmaY/VpRHyft92K/g1cCwmeOgVC9mZM/RtRXlHhsaVjOXxJ6WQILCQnRkav7OUUioI5ELDf0k0MPSKKZHj7EHrZCx7cj44oBi/HRl/iG8ITLMfmEkwwCEErPHsA/RRYAi+8Kt0bbyBRpr95xcEjO8oRuiSZhagPneRygMaZF90E2TOnyH9i/MxdNfLaMdrpfhsTCbzPqbQW3bYo37AbLtvBf23PZ3ZmRFabdeIlsoUkoNGfJdH8BAoxnEu5CJ0elkO8SGA5YUtNDgbsu0DR6V4/2Rf9s8U/B92Aw=="}}	event	\N
+1	1	3a12fa04-291d-4cb2-b11b-becdcab048b5	2027-01-04 04:10:18.209736+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-436-1799035818214-dcf32e4c9cfd4380a593bd266e92ebdc","data":{"v":2,"size":540,"events":1,"batch":"iw0BAICqqqrq/+6XSxjwKQJAwUPV3BzCXe/hl4uHg4Gomli4gusGamrm7mBg6+4PSv0rlqAdj8djGGCMx/AYJoSB29DjDQpc5a9W8MKxTtDXKw6k2pFk157V0FnTGqWMYTtYMrI7mSOE+jmf5eF4UifVSSFvt223gl+Wc3UpQq9YyM88QV9X1HdmaFzIeR5+S0kFAgv5maHxN0spZQuBqZJ91EKWoVeMhQJPHriOznOk4AMByvk7kIv7/IbAOEfLTIwBBCHgXeSYoA8CNsXKr9q34Q00yhw/vyDgYk85Q9cyswCZqc9U79Ag+yKbIFP2TOUhyobUXy7DHS+q5ZM+uYmbXJLxHLBH/YDpdtsK9N/2dGbvBmi1XSN7qmMqARr5Xe8pQqC6wFOlkKHTy4e96gQ8L+yhwdGgbh+4KfnNk2NtniXFf+wG"}}	event	\N
 \.
 
 
@@ -3757,7 +3764,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	d8800abf-d02f-4d57-a7f1-8f05495e57b8	https://errors.example.com	f	\N	ac7c40cb-8a2a-4d1c-b240-0ae5ef0dd5e5	{}	none	1	\N	{}	10150089-1799027775994227445	0
+t	46f71a9c-4992-4407-874f-502ff4e95d84	https://errors.example.com	f	\N	89de1564-f2f8-48cc-adb5-80510cbe78f7	{}	none	1	\N	{}	9996881-1799035810478571443	0
 \.
 
 
@@ -3812,8 +3819,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\x2c77bf1be258a6ba976d40ed2217cd64e052df0fce1da095e15ac1701133b412	0	2027-01-04 02:11:18.490234+00
-\\x3ff60d874f4abc274f5d82f042112c666f8470f3f2563a20d6b90b9a4d2feda9	0	2027-01-04 02:11:18.491865+00
+\\xa5be7e437988d3db6905c37c35810281855c5f4143b128dcbdf58d18e66ff45d	0	2027-01-04 04:25:12.844834+00
+\\xd698bf1e357449972c5b3075ed8a6ccf5a475e2bc8332cadb6783e4aeab97583	0	2027-01-04 04:25:12.846541+00
 \.
 
 
@@ -3830,7 +3837,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 01:56:19.883+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:10:14.489+00	\N	\N
 \.
 
 
@@ -3839,7 +3846,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	waiting	2027-01-04 01:56:19.925608+00	2027-01-04 01:56:19.883+00	2028-01-01 03:00:00+00	\N	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	\N
+1	1	database	production	waiting	2027-01-04 04:10:14.53438+00	2027-01-04 04:10:14.489+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	\N
 \.
 
 
@@ -3865,9 +3872,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	1	2027-01-04 01:56:24.538836+00	\N
-2	1	notification	3	2	1	2027-01-04 01:56:25.674076+00	\N
-4	1	alert	1	1	1	2027-01-04 01:56:26.480783+00	\N
+1	1	notification	3	1	1	2027-01-04 04:10:20.083069+00	\N
+2	1	notification	3	2	1	2027-01-04 04:10:20.202326+00	\N
+4	1	alert	1	1	1	2027-01-04 04:10:21.019389+00	\N
 \.
 
 
@@ -3895,7 +3902,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-d1d459d315b14623bcda9647172dfc03	1	8a6ac7b452f14451bb2d7350ae33a739	t	\N	2027-01-04 01:56:16.573282+00	\N
+84e1d51434d74c7788e263337a70354c	1	ce938dcc4db5487b84d0ede18760b7bb	t	\N	2027-01-04 04:10:11.069302+00	\N
 \.
 
 
@@ -3913,9 +3920,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	06185cf1-6016-452c-9ac2-864b80b6ba97	06185cf1-6016-452c-9ac2-864b80b6ba97	2027-01-04 01:56:19.883+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	c7999518-ed44-4cc7-bb4e-ba81cebf29f2	\N	2027-01-04 01:56:19.883+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	1a710976-db0d-47f2-ae1c-c44b85b7d099	\N	2027-01-04 01:56:22.961+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	2027-01-04 04:10:14.489+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	3212fda1-76ab-4e03-b010-d06820daa80c	\N	2027-01-04 04:10:14.489+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	9b999ac5-6d74-4665-8184-821c34d17dbe	\N	2027-01-04 04:10:17.845+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3924,16 +3931,16 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-063f8233-75ac-482e-83d0-5cb10dca8ee2	2027-01-04 01:56:19.925608+00
-13938bab-7224-4e57-83dc-2fc87fa9e2e4	2027-01-04 01:56:20.218813+00
-b9c38101-3c61-4f18-a16e-519f0d11a9b3	2027-01-04 01:56:20.277622+00
-e7fb14fc-4707-413f-a8b8-e09b7509ab03	2027-01-04 01:56:20.377402+00
-b8d6e748-5b9f-4186-a99b-139712f54148	2027-01-04 01:56:20.476999+00
-71ee32a9-1ea0-47a0-a2cc-c61337e00c88	2027-01-04 01:56:22.983356+00
-d38da40d-3fb4-4ff0-a19f-38943657d575	2027-01-04 01:56:23.122309+00
-848f86ba-7def-43e1-ac20-3d5fbec3455b	2027-01-04 01:56:23.177031+00
-ef38d0cd-9b53-4971-9ac3-0485a9403d75	2027-01-04 01:56:23.266828+00
-2175537f-7ccb-43ea-9d94-0e951a8f46eb	2027-01-04 01:56:23.687463+00
+37c42d65-93ed-461d-aec7-d5d22c567c83	2027-01-04 04:10:14.53438+00
+a92eec12-ef63-4131-a128-a4209eb9d004	2027-01-04 04:10:14.826381+00
+0b440494-ea77-4722-a742-589cffee78b3	2027-01-04 04:10:14.878141+00
+2c58bce9-20d6-458a-bb24-64289a8e48d8	2027-01-04 04:10:14.978303+00
+40a19e0f-739b-4e38-847e-3bbb1f9db829	2027-01-04 04:10:15.077789+00
+320406ea-3afd-44bb-8bb2-c058b68135a5	2027-01-04 04:10:17.863294+00
+82923def-2e22-4865-8d8b-ab1f6f8be8a7	2027-01-04 04:10:18.064493+00
+f25bfa5f-3952-4495-911a-7ae055bdce7c	2027-01-04 04:10:18.113855+00
+05998545-2251-409f-9f05-aa627c7b8ea9	2027-01-04 04:10:18.209736+00
+e772b52f-abdc-498b-aae9-bc126dc97c24	2027-01-04 04:10:18.624365+00
 \.
 
 
@@ -3951,7 +3958,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-04 01:56:22.450447+00	\N	\N	00:00:00
+2027-01-04 04:10:16.972005+00	\N	\N	00:00:00
 \.
 
 
@@ -3960,7 +3967,7 @@ COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
 --
 
 COPY internal.session_counts (id, project_id, hour, release, environment, sessions, errored, unhandled, abnormal, crashed, users, errored_users, unhandled_users, abnormal_users, crashed_users, anr_users, foreground_anr_users) FROM stdin;
-1	1	2027-01-04 01:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
+1	1	2027-01-04 04:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
 \.
 
 
@@ -3969,7 +3976,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\x63f9d7447617c6716de1e77aeca8c632205d4382b36dddede8f460d79c8a4a08	3	2027-02-03 01:56:18.52806+00
+\\x9e5185540bd39cee13455b94cd31e61b82c9364741c91abe9bff053d0f13b249	3	2027-02-03 04:10:12.857115+00
 \.
 
 
@@ -3978,25 +3985,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.02+00	request	r0
-2	6	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.026+00	plan	free
-2	1	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.02+00	sentry:user	id:0
-2	1	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.021+00	request	r1
-2	1	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.021+00	sentry:user	id:1
-2	1	2027-01-04 01:56:20.022+00	2027-01-04 01:56:20.022+00	request	r2
-2	1	2027-01-04 01:56:20.022+00	2027-01-04 01:56:20.022+00	sentry:user	id:2
-2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	request	r3
-2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	sentry:user	id:3
-2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	request	r4
-2	1	2027-01-04 01:56:20.023+00	2027-01-04 01:56:20.023+00	sentry:user	id:4
-2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	request	r5
-2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	sentry:user	id:5
-2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	request	r6
-2	1	2027-01-04 01:56:20.024+00	2027-01-04 01:56:20.024+00	sentry:user	id:6
-2	1	2027-01-04 01:56:20.025+00	2027-01-04 01:56:20.025+00	request	r7
-2	1	2027-01-04 01:56:20.025+00	2027-01-04 01:56:20.025+00	sentry:user	id:7
-2	11	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.027+00	level	error
-2	5	2027-01-04 01:56:20.021+00	2027-01-04 01:56:20.027+00	plan	gold
+2	1	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.625+00	request	r0
+2	6	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.633+00	plan	free
+2	1	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.625+00	sentry:user	id:0
+2	1	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.627+00	request	r1
+2	1	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.627+00	sentry:user	id:1
+2	1	2027-01-04 04:10:14.628+00	2027-01-04 04:10:14.628+00	request	r2
+2	1	2027-01-04 04:10:14.628+00	2027-01-04 04:10:14.628+00	sentry:user	id:2
+2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	request	r3
+2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	sentry:user	id:3
+2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	request	r4
+2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	sentry:user	id:4
+2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	request	r5
+2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	sentry:user	id:5
+2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	request	r6
+2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	sentry:user	id:6
+2	1	2027-01-04 04:10:14.631+00	2027-01-04 04:10:14.631+00	request	r7
+2	1	2027-01-04 04:10:14.631+00	2027-01-04 04:10:14.631+00	sentry:user	id:7
+2	11	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.633+00	level	error
+2	5	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.633+00	plan	gold
 \.
 
 
@@ -4046,8 +4053,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-34cb0fb4-98aa-4e10-85e9-9468eb285ac0	e121408657848701	2027-01-04 01:56:17.439+00	2027-01-04 01:56:23.514+00	{}	f
-e70fc2d0-a3f0-4194-b7b7-f645800da1fc	e121408657848701	2027-01-04 01:56:25.203+00	2027-01-04 01:56:25.203+00	{"1": 1799027784583}	f
+feb1beb3-de94-49a9-8520-a3e5f80158ee	6234f3a15e1c6bb0	2027-01-04 04:10:11.959+00	2027-01-04 04:10:18.029+00	{"1": 1799035817980}	f
+5030a4b3-4b43-4850-bd1f-fa4a208e646e	6234f3a15e1c6bb0	2027-01-04 04:10:19.713+00	2027-01-04 04:10:19.713+00	{"1": 1799035819041}	f
 \.
 
 
@@ -4056,9 +4063,9 @@ e70fc2d0-a3f0-4194-b7b7-f645800da1fc	e121408657848701	2027-01-04 01:56:25.203+00
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$X9DsUs65l3jeH8tJzJ5WDQ$yIlF2inQwENmjlfSb8E66T3U1YlXNtHlh+SETeBmCDM	2027-01-04 01:56:18.280262+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$BBVLFqD9jfJmZMF3x1Gn9w$2iFuILeJA1weqzpXxXg9K8VJrnNi8DhMYe/KtWjgDYE	2027-01-04 01:56:18.297858+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$VOdjs4qfthO+zUNyk4E68w$cCZ3QZgzTg1jw9uo2ppbxSu7lQh2Zj0RFhGV7/i2LFk	2027-01-04 01:56:18.345159+00	2027-01-04 01:56:18.52806+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$or19lb4LCh3MwxH3zbEUmg$Wa1yLdzOZGa3f9MgKrZroIIcezP8nyMX9VLhI12RVds	2027-01-04 04:10:12.601305+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$CNPx6BlamFEkJeFG+06D8g$EmOlBqfJdzCfaafLhYmq8bzhUD3TiMsVbPBrtX5Lkzg	2027-01-04 04:10:12.656403+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$rI5zVR/K8yJzJRR72RWlbg$mXGzLqI9v+0FEPHhd1jq7ywLYL6oxRkpdK+vx7oDIJU	2027-01-04 04:10:12.66743+00	2027-01-04 04:10:12.857115+00	\N	\N	\N	f	f
 \.
 
 
@@ -4067,19 +4074,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-04 01:56:18.203846+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-04 01:56:18.28759+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-04 01:56:18.301107+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-04 01:56:18.347935+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-04 01:56:18.531299+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-04 01:56:18.890217+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-04 01:56:19.198435+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-04 01:56:19.529208+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-04 01:56:19.871472+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-04 01:56:21.004522+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-04 01:56:21.876175+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-04 01:56:22.866344+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-04 01:56:23.662653+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 04:10:12.522217+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 04:10:12.609448+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 04:10:12.660087+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 04:10:12.67098+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 04:10:12.859961+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 04:10:13.237014+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 04:10:13.672559+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 04:10:14.114319+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 04:10:14.475906+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 04:10:15.574842+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 04:10:16.576268+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 04:10:17.730483+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 04:10:18.600174+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4088,7 +4095,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-04 01:56:22.996+00
+1	1	prod	\N	\N	\N	2027-01-04 04:10:17.879+00
 \.
 
 
@@ -4097,7 +4104,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00
+1	1	prod	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00
 \.
 
 
@@ -4106,12 +4113,12 @@ COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdi
 --
 
 COPY public.hourly_counts (project_id, issue_id, hour, count, release, environment) FROM stdin;
-1	1	2027-01-04 01:00:00+00	1	shop@1.0.0	prod
-1	4	2027-01-04 01:00:00+00	1		
-1	2	2027-01-04 01:00:00+00	13		
-1	6	2027-01-04 01:00:00+00	1		
-1	7	2027-01-04 01:00:00+00	1		
-1	9	2027-01-04 01:00:00+00	1		
+1	1	2027-01-04 04:00:00+00	1	shop@1.0.0	prod
+1	4	2027-01-04 04:00:00+00	1		
+1	2	2027-01-04 04:00:00+00	13		
+1	6	2027-01-04 04:00:00+00	1		
+1	7	2027-01-04 04:00:00+00	1		
+1	9	2027-01-04 04:00:00+00	1		
 \.
 
 
@@ -4120,10 +4127,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-04 01:56:21.002663+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-04 01:56:21.460582+00	ignored	command line	{}	\N
-3	1	2027-01-04 01:56:22.30837+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-04 01:56:22.952612+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 04:10:15.572757+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 04:10:16.07531+00	ignored	command line	{}	\N
+3	1	2027-01-04 04:10:17.092048+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 04:10:17.833192+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4148,12 +4155,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	shop@1.0.0	prod
-1	4	1	2027-01-04 01:56:20.297+00	2027-01-04 01:56:20.297+00		
-1	2	13	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.27+00		
-1	6	1	2027-01-04 01:56:23.046+00	2027-01-04 01:56:23.046+00		
-1	7	1	2027-01-04 01:56:23.154+00	2027-01-04 01:56:23.154+00		
-1	9	1	2027-01-04 01:56:23.679+00	2027-01-04 01:56:23.679+00		
+1	1	1	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	shop@1.0.0	prod
+1	4	1	2027-01-04 04:10:14.897+00	2027-01-04 04:10:14.897+00		
+1	2	13	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.868+00		
+1	6	1	2027-01-04 04:10:17.974+00	2027-01-04 04:10:17.974+00		
+1	7	1	2027-01-04 04:10:18.095+00	2027-01-04 04:10:18.095+00		
+1	9	1	2027-01-04 04:10:18.613+00	2027-01-04 04:10:18.613+00		
 \.
 
 
@@ -4162,12 +4169,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 01:56:20.297+00	2027-01-04 01:56:20.297+00	\N	\N	\N	\N	2027-01-04 01:56:20.379+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	shop@1.0.0	2027-01-04 01:56:19.883+00	shop@1.0.0	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.934+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 01:56:20.02+00	2027-01-04 01:56:20.27+00	\N	\N	\N	\N	2027-01-04 01:56:20.222+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 01:56:23.046+00	2027-01-04 01:56:23.046+00	\N	\N	\N	\N	2027-01-04 01:56:23.126+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 01:56:23.154+00	2027-01-04 01:56:23.154+00	\N	\N	\N	\N	2027-01-04 01:56:23.179+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 01:56:23.679+00	2027-01-04 01:56:23.679+00	\N	\N	\N	\N	2027-01-04 01:56:23.691+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:10:14.897+00	2027-01-04 04:10:14.897+00	\N	\N	\N	\N	2027-01-04 04:10:14.982+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	shop@1.0.0	2027-01-04 04:10:14.489+00	shop@1.0.0	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.546+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.868+00	\N	\N	\N	\N	2027-01-04 04:10:14.833+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:10:17.974+00	2027-01-04 04:10:17.974+00	\N	\N	\N	\N	2027-01-04 04:10:18.077+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:10:18.095+00	2027-01-04 04:10:18.095+00	\N	\N	\N	\N	2027-01-04 04:10:18.117+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:10:18.613+00	2027-01-04 04:10:18.613+00	\N	\N	\N	\N	2027-01-04 04:10:18.627+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4176,36 +4183,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-04 01:56:16.573+00
-2	0002_issues.sql	1	2027-01-04 01:56:16.59+00
-3	0003_events.sql	1	2027-01-04 01:56:16.603+00
-4	0004_pipeline.sql	1	2027-01-04 01:56:16.612+00
-5	0005_sentry8_views.sql	1	2027-01-04 01:56:16.621+00
-6	0006_users.sql	1	2027-01-04 01:56:16.628+00
-7	0007_api.sql	1	2027-01-04 01:56:16.64+00
-8	0008_integrations.sql	1	2027-01-04 01:56:16.653+00
-9	0009_maintenance.sql	1	2027-01-04 01:56:16.655+00
-10	0010_settings_and_disk.sql	1	2027-01-04 01:56:16.658+00
-11	0011_blob_owners.sql	1	2027-01-04 01:56:16.664+00
-12	0012_failed_items.sql	1	2027-01-04 01:56:16.665+00
-13	0013_outcome_categories.sql	1	2027-01-04 01:56:16.666+00
-14	0014_outbox.sql	1	2027-01-04 01:56:16.671+00
-15	0015_blocks.sql	1	2027-01-04 01:56:16.68+00
-16	0016_upgrade_and_packing.sql	1	2027-01-04 01:56:16.682+00
-17	0017_teams_and_audit_log.sql	1	2027-01-04 01:56:16.691+00
-18	0019_login_links_and_oidc.sql	1	2027-01-04 01:56:16.694+00
-19	0020_erasures.sql	1	2027-01-04 01:56:16.696+00
-20	0021_search.sql	1	2027-01-04 01:56:16.698+00
-21	0022_triage.sql	1	2027-01-04 01:56:16.7+00
-22	0023_assignment.sql	1	2027-01-04 01:56:16.706+00
-23	0024_forms.sql	1	2027-01-04 01:56:16.708+00
-24	0025_grouping_version_2.sql	1	2027-01-04 01:56:16.714+00
-25	0026_proguard.sql	1	2027-01-04 01:56:16.715+00
-26	0027_monitors.sql	1	2027-01-04 01:56:16.728+00
-27	0028_release_health.sql	1	2027-01-04 01:56:16.733+00
-28	0029_feedback.sql	1	2027-01-04 01:56:16.735+00
-29	0030_sentry_import.sql	1	2027-01-04 01:56:16.738+00
-30	0032_project_platform.sql	1	2027-01-04 01:56:16.738+00
+1	0001_projects.sql	1	2027-01-04 04:10:11.07+00
+2	0002_issues.sql	1	2027-01-04 04:10:11.088+00
+3	0003_events.sql	1	2027-01-04 04:10:11.101+00
+4	0004_pipeline.sql	1	2027-01-04 04:10:11.109+00
+5	0005_sentry8_views.sql	1	2027-01-04 04:10:11.113+00
+6	0006_users.sql	1	2027-01-04 04:10:11.12+00
+7	0007_api.sql	1	2027-01-04 04:10:11.135+00
+8	0008_integrations.sql	1	2027-01-04 04:10:11.152+00
+9	0009_maintenance.sql	1	2027-01-04 04:10:11.153+00
+10	0010_settings_and_disk.sql	1	2027-01-04 04:10:11.156+00
+11	0011_blob_owners.sql	1	2027-01-04 04:10:11.162+00
+12	0012_failed_items.sql	1	2027-01-04 04:10:11.163+00
+13	0013_outcome_categories.sql	1	2027-01-04 04:10:11.165+00
+14	0014_outbox.sql	1	2027-01-04 04:10:11.171+00
+15	0015_blocks.sql	1	2027-01-04 04:10:11.181+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 04:10:11.184+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 04:10:11.195+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 04:10:11.199+00
+19	0020_erasures.sql	1	2027-01-04 04:10:11.201+00
+20	0021_search.sql	1	2027-01-04 04:10:11.205+00
+21	0022_triage.sql	1	2027-01-04 04:10:11.205+00
+22	0023_assignment.sql	1	2027-01-04 04:10:11.211+00
+23	0024_forms.sql	1	2027-01-04 04:10:11.216+00
+24	0025_grouping_version_2.sql	1	2027-01-04 04:10:11.22+00
+25	0026_proguard.sql	1	2027-01-04 04:10:11.221+00
+26	0027_monitors.sql	1	2027-01-04 04:10:11.236+00
+27	0028_release_health.sql	1	2027-01-04 04:10:11.244+00
+28	0029_feedback.sql	1	2027-01-04 04:10:11.246+00
+29	0030_sentry_import.sql	1	2027-01-04 04:10:11.251+00
+30	0032_project_platform.sql	1	2027-01-04 04:10:11.251+00
 \.
 
 
@@ -4223,14 +4230,14 @@ COPY public.knex_migrations_lock (index, is_locked) FROM stdin;
 --
 
 COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM stdin;
-1	2027-01-04 01:00:00+00	stored	sessions	1	session
-1	2027-01-04 01:00:00+00	stored	session	1	session
-1	2027-01-04 01:00:00+00	client_discard	queue_overflow	2	error
-1	2027-01-04 01:00:00+00	stored	check_in	1	monitor
-1	2027-01-04 01:00:00+00	stored	client_report	1	internal
-1	2027-01-04 01:00:00+00	stored	user_report	3	feedback
-1	2027-01-04 01:00:00+00	stored	attachment	2	attachment
-1	2027-01-04 01:00:00+00	stored	event	19	error
+1	2027-01-04 04:00:00+00	stored	check_in	1	monitor
+1	2027-01-04 04:00:00+00	client_discard	queue_overflow	2	error
+1	2027-01-04 04:00:00+00	stored	client_report	1	internal
+1	2027-01-04 04:00:00+00	stored	session	1	session
+1	2027-01-04 04:00:00+00	stored	sessions	1	session
+1	2027-01-04 04:00:00+00	stored	attachment	2	attachment
+1	2027-01-04 04:00:00+00	stored	user_report	3	feedback
+1	2027-01-04 04:00:00+00	stored	event	19	error
 \.
 
 
@@ -4239,7 +4246,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-04 01:56:16.558254+00	2027-01-04 01:56:19.883+00	\N
+1	default	default	2027-01-04 04:10:11.055135+00	2027-01-04 04:10:14.489+00	\N
 \.
 
 
@@ -4248,7 +4255,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 01:56:22.978+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:10:17.857+00
 \.
 
 
@@ -4257,7 +4264,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-04 01:56:19.925608+00	2027-01-04 01:56:19.883+00	2027-01-04 01:56:19.883+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 04:10:14.53438+00	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	\N	\N	\N	t
 \.
 
 
@@ -4275,7 +4282,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-04 01:56:18.887328+00
+1	shop	shop	2027-01-04 04:10:13.233968+00
 \.
 
 

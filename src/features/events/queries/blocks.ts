@@ -1,5 +1,5 @@
 // Events of one issue and day lie together in blocks. Whoever writes them holds the project's lock.
-import { tracePrefixesIn } from '../../../core/search/traces.ts';
+import { searchedValuesIn, tracePrefixesIn } from '../../../core/search/clues.ts';
 import { getOrAdd, groupBy } from '../../../platform/base/collections.ts';
 import { DAY, floorTo } from '../../../platform/base/time.ts';
 import { copyRows } from '../../../platform/db/copy.ts';
@@ -10,6 +10,8 @@ const BLOCK_BYTES = 64 * 1024;
 const BLOCK_EVENTS = 128;
 /** What a tag is taken to add. */
 const TAG_BYTES = 28;
+/** A copy of the searched values that is more than this share of a block saves little reading, and costs disk. */
+const SEARCHED_SHARE = 0.1;
 
 /** What a block holds of an event. Times are epoch milliseconds. */
 export interface BlockEvent {
@@ -28,6 +30,7 @@ export interface BlockEvent {
 interface Block {
   first: BlockEvent;
   events: BlockEvent[];
+  fills: (Buffer | undefined)[];
   size: number;
 }
 
@@ -54,6 +57,11 @@ function uncountedTags({ events }: Block): string {
   return JSON.stringify(Object.fromEntries(byKey));
 }
 
+function searchedValues({ fills, size }: Block): string | undefined {
+  const values = searchedValuesIn(fills.filter((each) => each !== undefined));
+  return values.length <= size * SEARCHED_SHARE ? values : undefined;
+}
+
 /** Returns each event's place. The partitions of their days must exist. */
 export async function writeBlocks<Event extends BlockEvent>(
   tx: Transaction,
@@ -68,9 +76,10 @@ export async function writeBlocks<Event extends BlockEvent>(
       let block: Block | undefined;
       for (const event of alike) {
         if (!block || block.size >= BLOCK_BYTES || block.events.length === BLOCK_EVENTS) {
-          block = { first: event, events: [], size: 0 };
+          block = { first: event, events: [], fills: [], size: 0 };
           blocks.push(block);
         }
+        block.fills.push(typeof event.fills === 'string' ? Buffer.from(event.fills) : event.fills);
         block.size += (event.fills?.length ?? 0) + TAG_BYTES * Object.keys(event.tags).length;
         places.push({ event, blockId: block.first.id, position: block.events.push(event) });
       }
@@ -85,13 +94,11 @@ export async function writeBlocks<Event extends BlockEvent>(
     counted: ['boolean', ({ first }) => first.uncountedKeys !== undefined],
     event_ids: ['uuid', (block) => block.events.map((event) => event.eventId)],
     timestamps: ['time', (block) => block.events.map((event) => event.timestamp)],
-    trace_prefixes: [
-      'integer',
-      (block) => [...new Set(block.events.flatMap(({ fills = '' }) => tracePrefixesIn(fills)))],
-    ],
+    trace_prefixes: ['integer', ({ fills }) => tracePrefixesIn(fills.filter((each) => each !== undefined))],
+    searched_values: ['text', searchedValues],
     tags: ['text', (block) => block.first.uncountedKeys && block.events.map(countedTags)],
     uncounted_tags: ['jsonb', uncountedTags],
-    fills: ['text', (block) => block.events.map((event) => event.fills)],
+    fills: ['text', ({ fills }) => fills],
   });
   return places;
 }

@@ -41,9 +41,10 @@ export async function insertTemplates(
     const missing = new Set<string>();
     for (const { templateId } of ofDay) if (templateId) missing.add(templateId);
     await tx.run(sql`SELECT internal.ensure_day(${date})`);
+    // A day's table is young, so Postgres would take it for small and read all of the project's templates.
     const stored = await tx.column<string>(sql`
-      SELECT ${hexId('id')} FROM internal.event_templates
-      WHERE project_id = ${projectId} AND day = ${date} AND id = ANY(${uuidArray([...missing])}::uuid[])`);
+      SELECT ${hexId('wanted')} FROM unnest(${uuidArray([...missing])}::uuid[]) wanted WHERE EXISTS (
+        SELECT FROM internal.event_templates WHERE (project_id, id, day) = (${projectId}, wanted, ${date}) OFFSET 0)`);
     for (const id of stored) missing.delete(id);
     await copyRows(tx, 'internal.event_templates', [...missing], {
       project_id: ['bigint', () => projectId],
@@ -95,7 +96,8 @@ export async function dropEventContent(db: Db, projectId: number, eventIds: stri
   // Without a day, Postgres would rather read every partition than look the blocks up in each.
   for (const day of new Set(days)) {
     await db.run(sql`
-      UPDATE internal.event_blocks b SET fills[e.position] = NULL, size = size - coalesce(length(fills[e.position]), 0)
+      UPDATE internal.event_blocks b SET fills[e.position] = NULL, searched_values = NULL,
+        size = size - coalesce(length(fills[e.position]), 0)
       FROM (SELECT * FROM internal.event_rows WHERE ${these}) e
       WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, ${day})`);
   }

@@ -14,12 +14,16 @@ declare module '../../../platform/db/query.ts' {
 /** Null where the hash's events are discarded, and undefined where someone has deleted its issue with SQL. */
 type Owner = Issue | null | undefined;
 
-/** The issue that each known hash leads to. The hashes of one issue share its object. */
+/**
+ * The issue that each known hash leads to. The hashes of one issue share its object. `OFFSET 0` has each row looked up
+ * by its key, also while a flood of new issues outruns Postgres's statistics.
+ */
 export async function loadHashOwners(db: Db, projectId: number, hashes: string[]): Promise<Map<string, Owner>> {
   const rows = await db.rows<Issue & { hashes: string; discarded: boolean }>(sql`
     SELECT i.*, known.hashes, known.issue_id IS NULL AS discarded FROM (
-      SELECT issue_id, string_agg(${hexId('hash')}, ' ') AS hashes FROM issue_hashes
-      WHERE project_id = ${projectId} AND hash = ANY(${uuidArray(hashes)}::uuid[]) GROUP BY 1
+      SELECT issue_id, string_agg(${hexId('wanted')}, ' ') AS hashes FROM unnest(${uuidArray(hashes)}::uuid[]) wanted,
+        LATERAL (SELECT issue_id FROM issue_hashes WHERE (project_id, hash) = (${projectId}, wanted) OFFSET 0) found
+      GROUP BY 1
     ) known LEFT JOIN LATERAL (SELECT * FROM issues WHERE id = known.issue_id OFFSET 0) i ON true`);
   const owners = new Map<string, Owner>();
   for (const { hashes: own, discarded, ...issue } of rows) {

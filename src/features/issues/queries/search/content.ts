@@ -1,7 +1,8 @@
 // Conditions on the content of an event `e`, whose block is `b`. Each template of the rows `scanned` is read only once.
+
+import { tracePrefix } from '../../../../core/search/clues.ts';
 import { isExact, type Pattern } from '../../../../core/search/pattern.ts';
 import type { ContentKey } from '../../../../core/search/terms.ts';
-import { tracePrefix } from '../../../../core/search/traces.ts';
 import { join, raw, type Sql, sql } from '../../../../platform/db/sql.ts';
 import { anyOf, type Condition, contains, matches } from './filter.ts';
 
@@ -93,19 +94,36 @@ export const causesContain = (words: Pattern): Sql =>
   someException(contains(sql`concat_ws(': ', link ->> 'type', ${LINK_VALUE})`, words), 2);
 
 /** A condition on `event_blocks` that spares most of them the reading of their fills. */
-function mayHoldTrace(key: ContentKey, values: Pattern[]): Sql {
+function blockMayHold(key: ContentKey, values: Pattern[]): Sql {
+  if (key !== 'trace') return sql`${mayHold(sql`searched_values`, values)} IS NOT FALSE`;
   const prefixes = values.map(([start = '']) => tracePrefix(start));
-  return key === 'trace' && !prefixes.includes(undefined) ? sql`trace_prefixes && ${prefixes}::integer[]` : sql`true`;
+  return prefixes.includes(undefined) ? sql`true` : sql`trace_prefixes && ${prefixes}::integer[]`;
 }
 
-/** One pass over a table, for the events that may meet a condition. It skips what was received before `since`. */
-export function passFor(condition: Condition, since: Date | '-infinity', inProjects: Sql): Sql | undefined {
+/**
+ * One pass over a table, for the events that may meet a condition. It skips what was received before `since`. For one
+ * issue, only a pass over its blocks is quicker than reading its events in order.
+ */
+export function passFor(
+  condition: Condition,
+  since: Date | '-infinity',
+  inProjects: Sql,
+  issueId?: number,
+): Sql | undefined {
+  if (condition.negated) return undefined;
   const isNear = sql`day >= ${since}::timestamptz::date AND ${inProjects}`;
+  if (condition.kind === 'content' && isInFills(condition.key)) {
+    const { key, values } = condition;
+    return sql`
+      SELECT project_id, event_id FROM internal.event_blocks, LATERAL (SELECT unnest(event_ids) AS event_id, unnest(fills) AS own) e
+      WHERE ${isNear} AND ${issueId ? sql`issue_id = ${issueId}` : sql`true`} AND ${blockMayHold(key, values)}
+        AND ${mayHold(sql`own`, values)}`;
+  }
+  if (issueId) return undefined;
   const rows = (holds: Sql): Sql =>
     sql`SELECT project_id, event_id FROM internal.event_rows WHERE received_at >= ${since} AND ${holds}`;
   const hasTemplate = (holds: Sql): Sql =>
     sql`template_id IN (SELECT id FROM internal.event_templates WHERE ${isNear} AND ${holds})`;
-  if (condition.negated) return undefined;
   if (condition.kind === 'unhandled') return rows(hasTemplate(MAY_BE_UNHANDLED));
   if (condition.kind === 'text') {
     // Several words may reach from the title into the culprit.
@@ -113,9 +131,5 @@ export function passFor(condition: Condition, since: Date | '-infinity', inProje
     const inCulprit = sql`issue_id IN (SELECT id FROM issues WHERE ${mayHave(sql`culprit`)})`;
     return rows(anyOf([mayHave(sql`title`), inCulprit, hasTemplate(IS_CHAIN)]));
   }
-  if (condition.kind !== 'content') return undefined;
-  if (!isInFills(condition.key)) return rows(hasTemplate(mayHold(sql`template`, condition.values, '%%')));
-  return sql`
-    SELECT project_id, event_id FROM internal.event_blocks, LATERAL (SELECT unnest(event_ids) AS event_id, unnest(fills) AS own) e
-    WHERE ${isNear} AND ${mayHoldTrace(condition.key, condition.values)} AND ${mayHold(sql`own`, condition.values)}`;
+  return condition.kind === 'content' ? rows(hasTemplate(mayHold(sql`template`, condition.values, '%%'))) : undefined;
 }

@@ -44,7 +44,7 @@ interface Lookup {
 async function lookUpCondition(db: Db, condition: Condition, { issueId, start }: Place): Promise<Lookup | undefined> {
   // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
   const since = start ? new Date(start.getTime() - HOUR) : '-infinity';
-  const pass = !issueId && passFor(condition, since, inScope(db, sql`project_id`));
+  const pass = passFor(condition, since, inScope(db, sql`project_id`), issueId);
   if (pass) return { queries: [pass], cost: PASS_COST };
   if (condition.kind === 'id' && !condition.negated) {
     const query = sql`SELECT project_id, event_id FROM internal.event_rows WHERE event_id = ${condition.eventId}`;
