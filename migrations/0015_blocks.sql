@@ -127,14 +127,19 @@ BEGIN
   RETURN true;
 END $$;
 
+-- One row with all the tags of a block's event, as the text of a JSON object.
+CREATE FUNCTION internal.tags_at(counted text[], uncounted jsonb, place integer) RETURNS TABLE (tags text)
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+  SELECT '{' || concat_ws(',', nullif(btrim(counted[place], '{}'), ''), string_agg(pair, ',')) || '}'
+  FROM (SELECT to_json(key)::text || ':' || nullif((value -> (place - 1))::text, 'null') FROM jsonb_each(uncounted)) pairs (pair);
+END;
+
 -- Every event, kept or not, with its tags and those of them that are in tag_counts.
 -- Subqueries, unlike a join, cost nothing where a query does not use their column.
 CREATE VIEW internal.rows_with_tags AS
 SELECT e.*,
-  (SELECT coalesce(b.tags[e.position]::jsonb, '{}') || coalesce((
-     SELECT jsonb_object_agg(key, value -> (e.position - 1)) FROM jsonb_each(b.uncounted_tags)
-     WHERE value ->> (e.position - 1) IS NOT NULL), '{}')
-   FROM internal.event_blocks b
+  (SELECT own.tags::jsonb FROM internal.event_blocks b, internal.tags_at(b.tags, b.uncounted_tags, e.position) own
    WHERE (b.issue_id, b.id, b.day) = (e.issue_id, e.block_id, (e.received_at AT TIME ZONE 'UTC')::date)
   ) AS tags,
   (SELECT b.tags[e.position]::jsonb FROM internal.event_blocks b

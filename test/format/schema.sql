@@ -194,6 +194,14 @@ CREATE PROCEDURE internal.rehash_issues()
   ANALYZE internal.issues_to_rehash;
 $$;
 
+CREATE FUNCTION internal.tags_at(counted text[], uncounted jsonb, place integer) RETURNS TABLE(tags text)
+    LANGUAGE sql STABLE PARALLEL SAFE
+    BEGIN ATOMIC
+ SELECT (('{'::text || concat_ws(','::text, NULLIF(btrim((tags_at.counted)[tags_at.place], '{}'::text), ''::text), string_agg(pairs.pair, ','::text))) || '}'::text)
+    FROM ( SELECT (((to_json(jsonb_each.key))::text || ':'::text) || NULLIF(((jsonb_each.value -> (tags_at.place - 1)))::text, 'null'::text)) AS "?column?"
+            FROM jsonb_each(tags_at.uncounted) jsonb_each(key, value)) pairs(pair);
+END;
+
 CREATE FUNCTION internal.template_json(template text) RETURNS jsonb
     LANGUAGE sql STABLE COST 10000
     RETURN (format(template, VARIADIC ('"":0}'::text || ARRAY(SELECT (generate_series(2, (1 + ((octet_length(template) - octet_length(replace(template, '$s'::text, ''::text))) / 2))))::text AS generate_series))))::jsonb;
@@ -265,10 +273,9 @@ CREATE VIEW internal.rows_with_tags AS
     e.title,
     e.release,
     e.environment,
-    ( SELECT (COALESCE((b.tags[e."position"])::jsonb, '{}'::jsonb) || COALESCE(( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
-                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb))
-           FROM internal.event_blocks b
+    ( SELECT (own.tags)::jsonb AS tags
+           FROM internal.event_blocks b,
+            LATERAL internal.tags_at(b.tags, b.uncounted_tags, e."position") own(tags)
           WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS tags,
     ( SELECT (b.tags[e."position"])::jsonb AS tags
            FROM internal.event_blocks b

@@ -32,14 +32,15 @@ export const exportEvents = operation({
     const params = parseParamNames(queryParams);
     if (start && end && start >= end) throw new UserError('since must be earlier than until');
     const search = await prepareSearch(context, 'events', { query, projects: [String(id)], environment: [] });
-    const events = await eventsByArrival(search.db, search.filter, { start, end });
 
     const addedColumns = async () =>
       Promise.all((await allFeatures()).flatMap((feature) => feature.exportColumns?.(db, id) ?? []));
     const layout = format === 'csv' ? await csvLayout(await addedColumns(), params) : jsonLinesLayout(params);
+    const events = await eventsByArrival(search.db, search.filter, { start, end }, layout.paths);
     async function* content(): AsyncGenerator<string> {
       yield layout.header;
-      for await (const lines of linesOf(copyEvents(db, events, format, layout.paths))) yield layout.render(lines);
+      for await (const lines of linesOf(copyEvents(db, events, format, layout.paths.length > 0)))
+        yield layout.render(lines);
     }
     return { format, content: content() };
   },

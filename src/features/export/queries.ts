@@ -45,18 +45,17 @@ function withLiterals(statement: Sql): string {
 }
 
 /**
- * Text with a line for each of the events: its record and then, if there are `paths`, a JSON array of the values at
- * those paths in its data. COPY sends only as fast as it is read, so memory stays small however many events there are.
+ * Text with a line for each of the events: its record and then, if it is `withPaths`, its `at_paths`.
+ * COPY sends only as fast as it is read, so memory stays small however many events there are.
  */
 export async function* copyEvents(
   db: Database,
   events: Sql,
   format: Format,
-  paths: string[][],
+  withPaths: boolean,
 ): AsyncGenerator<string> {
   const { to: copyTo } = await import('pg-copy-streams');
-  const values = sql`json_build_array(${join(paths.map((path) => sql`data #> ${path}`))})`;
-  const select = sql`SELECT ${RECORDS[format]} ${paths.length > 0 ? sql`, ${values}` : empty} FROM ${events} events`;
+  const select = sql`SELECT ${RECORDS[format]} ${withPaths ? sql`, at_paths` : empty} FROM ${events} events`;
   const statement = `COPY (${withLiterals(select)}) TO STDOUT (FORMAT csv, DELIMITER '${SEPARATOR}', QUOTE e'\\x01')`;
   const text = new PassThrough({ encoding: 'utf8' });
   const copying = db

@@ -207,32 +207,57 @@ test('a rare text of an exception is found however it is written, and leaves its
   expect(await holds(project, 'soon gone')).toBe(false);
 });
 
-test("a large issue's events are found by tag past the leading ones", async () => {
+/** Adds events like the first to a new project's issue. `fieldsOf` gives the times and tags of each. */
+async function largeIssue(count, fieldsOf) {
   const project = await errata.project();
-  const { issue_id: issue } = await project.store(errorEvent('Large'));
+  const { issue_id: issue, received_at } = await project.store(errorEvent('Large'));
   const [{ template_id, fills }] = await errata.query(
     'SELECT template_id, fills[1] FROM internal.event_rows JOIN internal.event_blocks USING (issue_id) WHERE issue_id = $1',
     [issue],
   );
-  const now = Date.now();
-  const rows = Array.from({ length: 2500 }, (_, n) => ({
+  const rows = Array.from({ length: count }, (_, n) => ({
     id: 1e9 + n,
     eventId: newId(),
     issueId: issue,
-    timestamp: now + 1 + Math.floor(n / 3),
-    receivedAt: now,
     level: 'error',
     platform: 'python',
     title: 'Large',
     templateId: template_id.replaceAll('-', ''),
     fills,
-    tags: { n: `${n}`, thousandth: `${n % 1000}`, parity: `${n % 2}` },
+    ...fieldsOf(n, received_at.getTime()),
   }));
   await withProjectLock(errata.db, project.projectId, async (tx) => {
     await addTagKeys(tx, project.projectId, Object.keys(rows[0].tags));
     await countTags(tx, rows.slice(0, 1500));
     await insertEvents(tx, project.projectId, rows);
   });
+  return { project, issue, rows };
+}
+
+test('a long export has each event once and in order, however many arrived at the same moment', async () => {
+  const { project, rows } = await largeIssue(21_000, (n, now) => ({
+    timestamp: now,
+    receivedAt: now + 1 + (n < 9000 ? (n * 7) % 5 : 2),
+    tags: { n: `${n}`, parity: `${n % 2}` },
+  }));
+  const exported = async (query) => {
+    const { content } = await errata.operate(exportEvents, { project: project.projectId, query });
+    return [...(await readText(content)).matchAll(/""n"": ""(\d+)/g)].map(([, n]) => n);
+  };
+  const inOrder = rows.toSorted((a, b) => a.receivedAt - b.receivedAt).map(({ tags }) => tags.n);
+  expect(await exported('')).toEqual(inOrder);
+  await project.store(errorEvent('Late', { tags: { n: '21000' } }));
+  expect(await exported('!error.type:LateError')).toEqual(inOrder);
+  expect(await exported('!error.type:LargeError')).toEqual(['21000']);
+  expect(await exported('!parity:0 has:parity')).toEqual(inOrder.filter((n) => n % 2 === 1));
+});
+
+test("a large issue's events are found by tag past the leading ones", async () => {
+  const { issue } = await largeIssue(2500, (n, now) => ({
+    timestamp: now + 1 + Math.floor(n / 3),
+    receivedAt: now,
+    tags: { n: `${n}`, thousandth: `${n % 1000}`, parity: `${n % 2}` },
+  }));
   const found = async (query, options) =>
     (await errata.operate(listEvents, { issue, query, ...options })).events.map(({ tags }) => Number(tags.n));
   expect(await found('thousandth:3')).toEqual([2003, 1003, 3]);

@@ -283,6 +283,19 @@ $$;
 
 
 --
+-- Name: tags_at(text[], jsonb, integer); Type: FUNCTION; Schema: internal; Owner: -
+--
+
+CREATE FUNCTION internal.tags_at(counted text[], uncounted jsonb, place integer) RETURNS TABLE(tags text)
+    LANGUAGE sql STABLE PARALLEL SAFE
+    BEGIN ATOMIC
+ SELECT (('{'::text || concat_ws(','::text, NULLIF(btrim((tags_at.counted)[tags_at.place], '{}'::text), ''::text), string_agg(pairs.pair, ','::text))) || '}'::text)
+    FROM ( SELECT (((to_json(jsonb_each.key))::text || ':'::text) || NULLIF(((jsonb_each.value -> (tags_at.place - 1)))::text, 'null'::text)) AS "?column?"
+            FROM jsonb_each(tags_at.uncounted) jsonb_each(key, value)) pairs(pair);
+END;
+
+
+--
 -- Name: template_json(text); Type: FUNCTION; Schema: internal; Owner: -
 --
 
@@ -387,10 +400,9 @@ CREATE VIEW internal.rows_with_tags AS
     e.title,
     e.release,
     e.environment,
-    ( SELECT (COALESCE((b.tags[e."position"])::jsonb, '{}'::jsonb) || COALESCE(( SELECT jsonb_object_agg(jsonb_each.key, (jsonb_each.value -> (e."position" - 1))) AS jsonb_object_agg
-                   FROM jsonb_each(b.uncounted_tags) jsonb_each(key, value)
-                  WHERE ((jsonb_each.value ->> (e."position" - 1)) IS NOT NULL)), '{}'::jsonb))
-           FROM internal.event_blocks b
+    ( SELECT (own.tags)::jsonb AS tags
+           FROM internal.event_blocks b,
+            LATERAL internal.tags_at(b.tags, b.uncounted_tags, e."position") own(tags)
           WHERE ((b.issue_id = e.issue_id) AND (b.id = e.block_id) AND (b.day = ((e.received_at AT TIME ZONE 'UTC'::text))::date))) AS tags,
     ( SELECT (b.tags[e."position"])::jsonb AS tags
            FROM internal.event_blocks b
@@ -3453,7 +3465,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"34582eca-08d1-4326-af1e-f7772ce029b5","time":"2027-01-04T04:10:18.641Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"6d2b343ec17347ebb95a0b6b2c6272ca","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:10:18.634628+00	2027-01-04 04:10:18.910879+00	2027-01-04 04:10:21.019389+00
+1	1	{"id":"3bcbe925-f810-460a-aab2-228b8b6befaf","time":"2027-01-04T04:30:05.478Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"b6ef952e2b0a4bde90fdb0227bb3a988","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:30:05.47296+00	2027-01-04 04:30:05.64141+00	2027-01-04 04:30:07.748775+00
 \.
 
 
@@ -3470,7 +3482,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:10:18.59753+00	2027-01-04 04:11:18.639+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:30:05.440123+00	2027-01-04 04:31:05.477+00	1	0	99
 \.
 
 
@@ -3479,7 +3491,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	558dd1e97e6e92b09268541085e22b4cd668ed2aaa79a496911cf11a76af57d8	{read,write,releases}	2027-01-04 04:10:14.471717+00	2027-01-04 04:10:17.826127+00	\N	t
+1	ci	482af8eee9d4e0f352d50269edc72433c26b0ff50fbf9052ff900a27aa323e4b	{read,write,releases}	2027-01-04 04:30:01.847903+00	2027-01-04 04:30:04.704019+00	\N	t
 \.
 
 
@@ -3488,8 +3500,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	2027-01-04 04:10:14.489+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/0b206f97-02c9-4dc2-9092-5ce0b8a6a358
-2	1	9b999ac5-6d74-4665-8184-821c34d17dbe	2027-01-04 04:10:17.845+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	d0f7d892-5c85-4d22-9073-b7d3a916e945	2027-01-04 04:30:01.863+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/a8599790-3f43-4494-abe2-74b0a0026176
+2	1	768a79be-0959-43c0-8fbd-013794bae998	2027-01-04 04:30:04.723+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3498,8 +3510,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-de693e25-e8f6-4d2f-b3fc-c495dedf44ec	t	2027-01-04 04:10:17.375611+00
-de693e25-e8f6-4d2f-b3fc-c495dedf44ec	f	2027-01-04 04:10:19.659985+00
+a5bee54c-d214-419d-be5b-d90c0b71860b	t	2027-01-04 04:30:05.158737+00
+a5bee54c-d214-419d-be5b-d90c0b71860b	f	2027-01-04 04:30:06.420176+00
 \.
 
 
@@ -3532,8 +3544,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/6bfc8e05-2d9c-4a10-adec-80004a1369ce	2027-01-04 04:10:17.918698+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/d662d85c-56af-4b88-afde-a5bb4371afe4	2027-01-04 04:10:17.964608+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/915e6d15-40c5-4ea3-a169-40c60b6f5c88	2027-01-04 04:30:04.794624+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/c84203bf-4c48-4fa7-85b3-557c0901da8f	2027-01-04 04:30:04.840057+00
 \.
 
 
@@ -3542,9 +3554,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b4d7785c-4a5f-4bd5-bb74-ee8bf5290e05	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/623c755f-9b74-46c2-a5a6-b095c400e4fb	72	326
 \.
 
 
@@ -3553,8 +3565,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/28262c1f-4e27-4c63-af82-ed49bdd80a17	1	594
-bundles/1/b4d7785c-4a5f-4bd5-bb74-ee8bf5290e05	2	326
+bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	1	594
+bundles/1/623c755f-9b74-46c2-a5a6-b095c400e4fb	2	326
 \.
 
 
@@ -3563,8 +3575,8 @@ bundles/1/b4d7785c-4a5f-4bd5-bb74-ee8bf5290e05	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:10:17.93987+00	2027-01-04 04:10:17.993307+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:10:17.970391+00	2027-01-04 04:10:18.105039+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:30:04.822231+00	2027-01-04 04:30:04.856369+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:30:04.84366+00	2027-01-04 04:30:04.953803+00	proguard
 \.
 
 
@@ -3573,7 +3585,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	e0a8b16f-5202-4729-b29e-739649f7adeb	ok	2027-01-04 04:10:14.489+00	\N	2027-01-04 04:10:14.489+00	f	f	\N	{"status": "ok", "receivedAt": 1799035814489}
+1	1	1	1c9d8382-b578-4727-aad6-8992e7c3cf26	ok	2027-01-04 04:30:01.863+00	\N	2027-01-04 04:30:01.863+00	f	f	\N	{"status": "ok", "receivedAt": 1799037001863}
 \.
 
 
@@ -3582,7 +3594,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	50e7a75c-e27d-45fa-abc7-708b838e94bd	2027-01-04 04:10:18.984779+00
+t	cd63e1e6-7e00-413d-86b7-055eaa1ebf26	2027-01-04 04:30:05.705381+00
 \.
 
 
@@ -3599,7 +3611,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-04 04:00:00+00	0	\\x431334c0ca737d504313378f4eb94f80
+1	2027-01-04 04:00:00+00	0	\\x432c25e7aa3b8d10432c2652753474a8
 \.
 
 
@@ -3616,7 +3628,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:10:16.565929+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:30:03.668482+00	\N
 \.
 
 
@@ -3633,8 +3645,8 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:10:17.596+00	f
-1	d0d5e627-8b27-0b86-7689-a84c33b82f06	2027-01-04 04:10:17.769+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:30:04.541+00	f
+1	f8de043b-1eac-b6f7-55f8-bb82f31edfbd	2027-01-04 04:30:04.666+00	f
 \.
 
 
@@ -3643,13 +3655,14 @@ COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
 --
 
 COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, fills) FROM stdin;
-1	1	1	2027-01-04	422	f	{95ad7cb4-794c-4b39-b3c9-0e58e90a70ec}	{"2027-01-04 04:10:14.489+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"95ad7cb4794c4b39b3c90e58e90a70ec\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799035814.489,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-15	1	4	2027-01-04	159	f	{8a498a9f-2391-40d1-aba7-5db338f87446}	{"2027-01-04 04:10:14.897+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"8a498a9f239140d1aba75db338f87446\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035814.897,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-04	158	f	{43ee723a-b924-4fee-b308-738068ec7b76}	{"2027-01-04 04:10:14.868+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"43ee723ab9244feeb308738068ec7b76\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035814.868,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-2	1	2	2027-01-04	3256	t	{73d81e98-91bb-4fd4-a453-bb45b657f246,11e8d4e8-59db-451d-9008-62986197af7c,545fde25-2b8f-40cd-820e-f3595c1286dc,e060c099-34be-494d-85b2-c8b76965c2ae,040ef180-c82a-45e3-acf1-f5016b5b87ba,298a5f1e-9b0d-4b5f-bc3e-8bdc3bc44794,92e1ba00-3188-4917-b318-05c10ba5ec1d,a922f8fc-7d69-4b64-ad0c-a1263df97d24,1782389f-5e04-4777-9209-5c70c20869b6,8292c26c-0254-4c84-9e1b-ff65767645d7,e6be42a5-539b-4463-a6f4-9ec0d88072c2,b4bde822-814f-4cca-8600-12fcd5edc765}	{"2027-01-04 04:10:14.625+00","2027-01-04 04:10:14.627+00","2027-01-04 04:10:14.628+00","2027-01-04 04:10:14.629+00","2027-01-04 04:10:14.629+00","2027-01-04 04:10:14.63+00","2027-01-04 04:10:14.63+00","2027-01-04 04:10:14.631+00","2027-01-04 04:10:14.631+00","2027-01-04 04:10:14.632+00","2027-01-04 04:10:14.633+00","2027-01-04 04:10:14.633+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"gold\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r8", "r9", "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:8", "id:9", "id:10"]}	{"{\\"event_id\\":\\"73d81e9891bb4fd4a453bb45b657f246\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799035814.625,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"11e8d4e859db451d900862986197af7c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799035814.627,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"545fde252b8f40cd820ef3595c1286dc\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799035814.628,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e060c09934be494d85b2c8b76965c2ae\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799035814.629,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"040ef180c82a45e3acf1f5016b5b87ba\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799035814.629,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"298a5f1e9b0d4b5fbc3e8bdc3bc44794\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799035814.63,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"92e1ba0031884917b31805c10ba5ec1d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799035814.63,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"a922f8fc7d694b64ad0ca1263df97d24\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799035814.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"1782389f5e04477792095c70c20869b6\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799035814.631,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8292c26c02544c849e1bff65767645d7\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799035814.632,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e6be42a5539b4463a6f49ec0d88072c2\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799035814.633,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-04	216	f	{e3e256c6-804a-4ac0-baa5-98d9758196f4}	{"2027-01-04 04:10:17.974+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"e3e256c6804a4ac0baa598d9758196f4\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799035817.974,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-04	146	f	{ba00c3db-d982-4671-b0e6-0908ec56a1a7}	{"2027-01-04 04:10:18.095+00"}	{}	"no card"	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ba00c3dbd9824671b0e60908ec56a1a7\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799035818.095,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-04	163	f	{6d2b343e-c173-47eb-b95a-0b6b2c6272ca}	{"2027-01-04 04:10:18.613+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"6d2b343ec17347ebb95a0b6b2c6272ca\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799035818.613,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+1	1	1	2027-01-04	422	f	{d0f7d892-5c85-4d22-9073-b7d3a916e945}	{"2027-01-04 04:30:01.863+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"d0f7d8925c854d229073b7d3a916e945\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799037001.863,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+2	1	2	2027-01-04	2368	t	{f953cf44-b5ab-4870-94df-ba5002085a7d,698c45b8-11d7-4910-b692-24e1cb0b301f,0c94dde6-2459-4847-94d5-0da4003416c1,9d2b6f96-b375-4f9f-bbb5-d15875103d9d,8703fd39-e0bf-42e2-82d2-96660f1a2d52,d6111802-acc0-4e38-a92a-6e86dc3b9434,b9e00b03-12fe-4a38-a443-784f90d28e8a,4ea5b182-c028-4ae6-9120-4adebbafe405}	{"2027-01-04 04:30:01.993+00","2027-01-04 04:30:01.997+00","2027-01-04 04:30:01.998+00","2027-01-04 04:30:01.999+00","2027-01-04 04:30:01.999+00","2027-01-04 04:30:02.005+00","2027-01-04 04:30:02.006+00","2027-01-04 04:30:02.007+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}"}	{}	{"{\\"event_id\\":\\"f953cf44b5ab487094dfba5002085a7d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799037001.993,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"698c45b811d74910b69224e1cb0b301f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799037001.997,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"0c94dde62459484794d50da4003416c1\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799037001.998,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"9d2b6f96b3754f9fbbb5d15875103d9d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799037001.999,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8703fd39e0bf42e282d296660f1a2d52\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799037001.999,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"d6111802acc04e38a92a6e86dc3b9434\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799037002.005,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"b9e00b0312fe4a38a443784f90d28e8a\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799037002.006,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"4ea5b182c0284ae691204adebbafe405\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799037002.007,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
+15	1	4	2027-01-04	159	f	{8dfef60d-b9d5-42a2-af9b-75d7a67f3e18}	{"2027-01-04 04:30:02.237+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"8dfef60db9d542a2af9b75d7a67f3e18\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037002.237,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	158	f	{beb44749-f65b-4973-afc3-46a9575148b7}	{"2027-01-04 04:30:02.135+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"beb44749f65b4973afc346a9575148b7\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037002.135,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+10	1	2	2027-01-04	890	f	{96387200-5d33-404f-a8ce-e16dd258fcf0,dedf37a8-b99a-4354-9a40-1eef68119dff,16b75a96-f757-42a5-bd74-ec3daab7b858,1d00688c-14d1-4967-b4cf-61a0810b1586}	{"2027-01-04 04:30:02.007+00","2027-01-04 04:30:02.008+00","2027-01-04 04:30:02.011+00","2027-01-04 04:30:02.012+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold", "free"], "level": ["error", "error", "error"], "request": ["r8", "r9", "r10"], "sentry:user": ["id:8", "id:9", "id:10"]}	{"{\\"event_id\\":\\"963872005d33404fa8cee16dd258fcf0\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799037002.007,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"dedf37a8b99a43549a401eef68119dff\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799037002.008,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"16b75a96f75742a5bd74ec3daab7b858\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799037002.011,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{ec2e9154-0639-4960-b480-8f8c5b8ca15d}	{"2027-01-04 04:30:04.846+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"ec2e915406394960b4808f8c5b8ca15d\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799037004.846,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{ec61de1f-aada-4b7f-b1af-e0fe8d25d0cd}	{"2027-01-04 04:30:04.933+00"}	{}	"no card"	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ec61de1faada4b7fb1afe0fe8d25d0cd\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799037004.933,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{b6ef952e-2b0a-4bde-90fd-b0227bb3a988}	{"2027-01-04 04:30:05.457+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"b6ef952e2b0a4bde90fdb0227bb3a988\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037005.457,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3658,24 +3671,24 @@ COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	1	2027-01-04 04:10:14.489+00	1	2027-01-04 04:10:14.489+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	73d81e98-91bb-4fd4-a453-bb45b657f246	2	2027-01-04 04:10:14.625+00	2	2027-01-04 04:10:14.625+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	11e8d4e8-59db-451d-9008-62986197af7c	2	2027-01-04 04:10:14.627+00	3	2027-01-04 04:10:14.627+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	545fde25-2b8f-40cd-820e-f3595c1286dc	2	2027-01-04 04:10:14.628+00	4	2027-01-04 04:10:14.628+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	e060c099-34be-494d-85b2-c8b76965c2ae	2	2027-01-04 04:10:14.629+00	5	2027-01-04 04:10:14.629+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	040ef180-c82a-45e3-acf1-f5016b5b87ba	2	2027-01-04 04:10:14.629+00	6	2027-01-04 04:10:14.629+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	298a5f1e-9b0d-4b5f-bc3e-8bdc3bc44794	2	2027-01-04 04:10:14.63+00	7	2027-01-04 04:10:14.63+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	92e1ba00-3188-4917-b318-05c10ba5ec1d	2	2027-01-04 04:10:14.63+00	8	2027-01-04 04:10:14.63+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	a922f8fc-7d69-4b64-ad0c-a1263df97d24	2	2027-01-04 04:10:14.631+00	9	2027-01-04 04:10:14.631+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	1782389f-5e04-4777-9209-5c70c20869b6	2	2027-01-04 04:10:14.631+00	10	2027-01-04 04:10:14.631+00	2	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	8292c26c-0254-4c84-9e1b-ff65767645d7	2	2027-01-04 04:10:14.632+00	11	2027-01-04 04:10:14.632+00	2	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	e6be42a5-539b-4463-a6f4-9ec0d88072c2	2	2027-01-04 04:10:14.633+00	12	2027-01-04 04:10:14.633+00	2	11	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	8a498a9f-2391-40d1-aba7-5db338f87446	4	2027-01-04 04:10:14.897+00	15	2027-01-04 04:10:14.897+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	43ee723a-b924-4fee-b308-738068ec7b76	2	2027-01-04 04:10:14.868+00	14	2027-01-04 04:10:14.868+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	b4bde822-814f-4cca-8600-12fcd5edc765	2	2027-01-04 04:10:14.633+00	13	2027-01-04 04:10:14.633+00	2	12	f	\N	error	python	<erased>	\N	\N
-1	e3e256c6-804a-4ac0-baa5-98d9758196f4	6	2027-01-04 04:10:17.974+00	17	2027-01-04 04:10:17.974+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	ba00c3db-d982-4671-b0e6-0908ec56a1a7	7	2027-01-04 04:10:18.095+00	18	2027-01-04 04:10:18.095+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	6d2b343e-c173-47eb-b95a-0b6b2c6272ca	9	2027-01-04 04:10:18.613+00	20	2027-01-04 04:10:18.613+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	d0f7d892-5c85-4d22-9073-b7d3a916e945	1	2027-01-04 04:30:01.863+00	1	2027-01-04 04:30:01.863+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	f953cf44-b5ab-4870-94df-ba5002085a7d	2	2027-01-04 04:30:01.993+00	2	2027-01-04 04:30:01.993+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	698c45b8-11d7-4910-b692-24e1cb0b301f	2	2027-01-04 04:30:01.997+00	3	2027-01-04 04:30:01.997+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	0c94dde6-2459-4847-94d5-0da4003416c1	2	2027-01-04 04:30:01.998+00	4	2027-01-04 04:30:01.998+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	9d2b6f96-b375-4f9f-bbb5-d15875103d9d	2	2027-01-04 04:30:01.999+00	5	2027-01-04 04:30:01.999+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	8703fd39-e0bf-42e2-82d2-96660f1a2d52	2	2027-01-04 04:30:01.999+00	6	2027-01-04 04:30:01.999+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	d6111802-acc0-4e38-a92a-6e86dc3b9434	2	2027-01-04 04:30:02.005+00	7	2027-01-04 04:30:02.005+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	b9e00b03-12fe-4a38-a443-784f90d28e8a	2	2027-01-04 04:30:02.006+00	8	2027-01-04 04:30:02.006+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	4ea5b182-c028-4ae6-9120-4adebbafe405	2	2027-01-04 04:30:02.007+00	9	2027-01-04 04:30:02.007+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	96387200-5d33-404f-a8ce-e16dd258fcf0	2	2027-01-04 04:30:02.007+00	10	2027-01-04 04:30:02.007+00	10	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	dedf37a8-b99a-4354-9a40-1eef68119dff	2	2027-01-04 04:30:02.008+00	11	2027-01-04 04:30:02.008+00	10	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	16b75a96-f757-42a5-bd74-ec3daab7b858	2	2027-01-04 04:30:02.011+00	12	2027-01-04 04:30:02.011+00	10	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	8dfef60d-b9d5-42a2-af9b-75d7a67f3e18	4	2027-01-04 04:30:02.237+00	15	2027-01-04 04:30:02.237+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	beb44749-f65b-4973-afc3-46a9575148b7	2	2027-01-04 04:30:02.135+00	14	2027-01-04 04:30:02.135+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	1d00688c-14d1-4967-b4cf-61a0810b1586	2	2027-01-04 04:30:02.012+00	13	2027-01-04 04:30:02.012+00	10	4	f	\N	error	python	<erased>	\N	\N
+1	ec2e9154-0639-4960-b480-8f8c5b8ca15d	6	2027-01-04 04:30:04.846+00	17	2027-01-04 04:30:04.846+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	ec61de1f-aada-4b7f-b1af-e0fe8d25d0cd	7	2027-01-04 04:30:04.933+00	18	2027-01-04 04:30:04.933+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	b6ef952e-2b0a-4bde-90fd-b0227bb3a988	9	2027-01-04 04:30:05.457+00	20	2027-01-04 04:30:05.457+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
@@ -3699,7 +3712,7 @@ COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	3a12fa04-291d-4cb2-b11b-becdcab048b5	2027-01-04 04:10:18.209736+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-436-1799035818214-dcf32e4c9cfd4380a593bd266e92ebdc","data":{"v":2,"size":540,"events":1,"batch":"iw0BAICqqqrq/+6XSxjwKQJAwUPV3BzCXe/hl4uHg4Gomli4gusGamrm7mBg6+4PSv0rlqAdj8djGGCMx/AYJoSB29DjDQpc5a9W8MKxTtDXKw6k2pFk157V0FnTGqWMYTtYMrI7mSOE+jmf5eF4UifVSSFvt223gl+Wc3UpQq9YyM88QV9X1HdmaFzIeR5+S0kFAgv5maHxN0spZQuBqZJ91EKWoVeMhQJPHriOznOk4AMByvk7kIv7/IbAOEfLTIwBBCHgXeSYoA8CNsXKr9q34Q00yhw/vyDgYk85Q9cyswCZqc9U79Ag+yKbIFP2TOUhyobUXy7DHS+q5ZM+uYmbXJLxHLBH/YDpdtsK9N/2dGbvBmi1XSN7qmMqARr5Xe8pQqC6wFOlkKHTy4e96gQ8L+yhwdGgbh+4KfnNk2NtniXFf+wG"}}	event	\N
+1	1	6d81fb7f-6b63-49f3-9485-6783b0732104	2027-01-04 04:30:05.05368+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799037005058-e36bc27e97b8440aa6bb7eaa3b8c9c57","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPNzdzMTe/hl4uHg4GYmZi7gusGi5m7g4Gtuz8o9a9YgnY8Ho9hgDEew2OYEAZuQ483KHCVv1rBC7ucoK5X1OO5mPpmqvu6rNqpbKvzqW7OZS+b8ljICqJo2laWjZRV25yEvN223Qp+Dxyy9g5qxUJm5gR1XZE/gaFwIW14/IvRRwgsZGaGwv8spZRHCKRMwzNHGhhqxRTJcvLAddKGHVkfCFAIv5a0O4QPBKbZDczEGEAQAkY7dh6qFBi8y/zOXRveQCHO7vsHAtp1FAJUjjMLUJ+6QPkBBbIvsgkyZS8fn6Js9N3lMtzxUhz5pE868T5E3xu22KN+wHS7bQX6b3s6s9MjlNquEQzlyUcLhfDJD+8gkLXllMkGqPTy6dA2JwHDCxsocDao2xeOSv7+xS7vX9G7O3YD"}}	event	\N
 \.
 
 
@@ -3764,7 +3777,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	46f71a9c-4992-4407-874f-502ff4e95d84	https://errors.example.com	f	\N	89de1564-f2f8-48cc-adb5-80510cbe78f7	{}	none	1	\N	{}	9996881-1799035810478571443	0
+t	7b753c19-c8a4-48e5-a5de-e53a8fd5aa12	https://errors.example.com	f	\N	1520bbe6-4ae3-4532-abf3-c721195f61d4	{}	none	1	\N	{}	10330147-1799036998406622304	0
 \.
 
 
@@ -3819,8 +3832,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\xa5be7e437988d3db6905c37c35810281855c5f4143b128dcbdf58d18e66ff45d	0	2027-01-04 04:25:12.844834+00
-\\xd698bf1e357449972c5b3075ed8a6ccf5a475e2bc8332cadb6783e4aeab97583	0	2027-01-04 04:25:12.846541+00
+\\xeb9ce9c185ea5cd7f45b901960d450ac8e98fff5f16b78ec71d7fe3b05da177a	0	2027-01-04 04:45:00.523545+00
+\\x1d46c866a6b8a94ddabfeaf372b49bc2094d396495ce725418406cf3e3045a1b	0	2027-01-04 04:45:00.524971+00
 \.
 
 
@@ -3837,7 +3850,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:10:14.489+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:30:01.863+00	\N	\N
 \.
 
 
@@ -3846,7 +3859,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	waiting	2027-01-04 04:10:14.53438+00	2027-01-04 04:10:14.489+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	\N
+1	1	database	production	waiting	2027-01-04 04:30:01.903083+00	2027-01-04 04:30:01.863+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	\N
 \.
 
 
@@ -3872,9 +3885,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	1	2027-01-04 04:10:20.083069+00	\N
-2	1	notification	3	2	1	2027-01-04 04:10:20.202326+00	\N
-4	1	alert	1	1	1	2027-01-04 04:10:21.019389+00	\N
+1	1	notification	3	1	1	2027-01-04 04:30:06.807143+00	\N
+2	1	notification	3	2	1	2027-01-04 04:30:06.921191+00	\N
+4	1	alert	1	1	1	2027-01-04 04:30:07.748775+00	\N
 \.
 
 
@@ -3902,7 +3915,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-84e1d51434d74c7788e263337a70354c	1	ce938dcc4db5487b84d0ede18760b7bb	t	\N	2027-01-04 04:10:11.069302+00	\N
+e8b6d9f686594e8d9c1be67bd370f207	1	5312d70791854f0ea9a78c216348e911	t	\N	2027-01-04 04:29:58.941116+00	\N
 \.
 
 
@@ -3920,9 +3933,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	95ad7cb4-794c-4b39-b3c9-0e58e90a70ec	2027-01-04 04:10:14.489+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	3212fda1-76ab-4e03-b010-d06820daa80c	\N	2027-01-04 04:10:14.489+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	9b999ac5-6d74-4665-8184-821c34d17dbe	\N	2027-01-04 04:10:17.845+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	d0f7d892-5c85-4d22-9073-b7d3a916e945	d0f7d892-5c85-4d22-9073-b7d3a916e945	2027-01-04 04:30:01.863+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	e29413c0-5e4b-4af7-92c1-ed27e5a30a2a	\N	2027-01-04 04:30:01.863+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	768a79be-0959-43c0-8fbd-013794bae998	\N	2027-01-04 04:30:04.723+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3931,16 +3944,17 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-37c42d65-93ed-461d-aec7-d5d22c567c83	2027-01-04 04:10:14.53438+00
-a92eec12-ef63-4131-a128-a4209eb9d004	2027-01-04 04:10:14.826381+00
-0b440494-ea77-4722-a742-589cffee78b3	2027-01-04 04:10:14.878141+00
-2c58bce9-20d6-458a-bb24-64289a8e48d8	2027-01-04 04:10:14.978303+00
-40a19e0f-739b-4e38-847e-3bbb1f9db829	2027-01-04 04:10:15.077789+00
-320406ea-3afd-44bb-8bb2-c058b68135a5	2027-01-04 04:10:17.863294+00
-82923def-2e22-4865-8d8b-ab1f6f8be8a7	2027-01-04 04:10:18.064493+00
-f25bfa5f-3952-4495-911a-7ae055bdce7c	2027-01-04 04:10:18.113855+00
-05998545-2251-409f-9f05-aa627c7b8ea9	2027-01-04 04:10:18.209736+00
-e772b52f-abdc-498b-aae9-bc126dc97c24	2027-01-04 04:10:18.624365+00
+cd6c6a76-661b-4c57-9429-3ccc75860829	2027-01-04 04:30:01.903083+00
+dabd6cbb-73c4-4937-a404-a0a2fe986c63	2027-01-04 04:30:02.038554+00
+be50b1f0-4326-4e82-beab-560d95259a09	2027-01-04 04:30:02.118754+00
+81abc8df-f787-4b37-afa4-ed4748abc271	2027-01-04 04:30:02.219418+00
+475955f5-d13e-433f-b246-044884532f26	2027-01-04 04:30:02.318596+00
+72ac8dbc-148d-4d42-af66-31547793828f	2027-01-04 04:30:02.419678+00
+384edad5-434c-4193-828d-f5fb86a97681	2027-01-04 04:30:04.739147+00
+2dcbfbce-05b0-4902-84cd-1d2bb41b0bd5	2027-01-04 04:30:04.905141+00
+e798d527-103f-4140-994b-0c20cc434b4d	2027-01-04 04:30:04.961407+00
+986bd51c-ffe7-454e-a4a6-5882fdd42d12	2027-01-04 04:30:05.05368+00
+2666220d-ccb1-49c6-baf3-667cf52f1ca9	2027-01-04 04:30:05.464328+00
 \.
 
 
@@ -3958,7 +3972,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-04 04:10:16.972005+00	\N	\N	00:00:00
+2027-01-04 04:30:04.696943+00	\N	\N	00:00:00
 \.
 
 
@@ -3976,7 +3990,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\x9e5185540bd39cee13455b94cd31e61b82c9364741c91abe9bff053d0f13b249	3	2027-02-03 04:10:12.857115+00
+\\x7a429ff302049dec065b064207f32acc2fac100ee0763a0b3584c0b3f0cab1c6	3	2027-02-03 04:30:00.534564+00
 \.
 
 
@@ -3985,25 +3999,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.625+00	request	r0
-2	6	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.633+00	plan	free
-2	1	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.625+00	sentry:user	id:0
-2	1	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.627+00	request	r1
-2	1	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.627+00	sentry:user	id:1
-2	1	2027-01-04 04:10:14.628+00	2027-01-04 04:10:14.628+00	request	r2
-2	1	2027-01-04 04:10:14.628+00	2027-01-04 04:10:14.628+00	sentry:user	id:2
-2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	request	r3
-2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	sentry:user	id:3
-2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	request	r4
-2	1	2027-01-04 04:10:14.629+00	2027-01-04 04:10:14.629+00	sentry:user	id:4
-2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	request	r5
-2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	sentry:user	id:5
-2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	request	r6
-2	1	2027-01-04 04:10:14.63+00	2027-01-04 04:10:14.63+00	sentry:user	id:6
-2	1	2027-01-04 04:10:14.631+00	2027-01-04 04:10:14.631+00	request	r7
-2	1	2027-01-04 04:10:14.631+00	2027-01-04 04:10:14.631+00	sentry:user	id:7
-2	11	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.633+00	level	error
-2	5	2027-01-04 04:10:14.627+00	2027-01-04 04:10:14.633+00	plan	gold
+2	1	2027-01-04 04:30:01.993+00	2027-01-04 04:30:01.993+00	request	r0
+2	4	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.006+00	plan	free
+2	8	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.007+00	level	error
+2	1	2027-01-04 04:30:01.993+00	2027-01-04 04:30:01.993+00	sentry:user	id:0
+2	1	2027-01-04 04:30:01.997+00	2027-01-04 04:30:01.997+00	request	r1
+2	4	2027-01-04 04:30:01.997+00	2027-01-04 04:30:02.007+00	plan	gold
+2	1	2027-01-04 04:30:01.997+00	2027-01-04 04:30:01.997+00	sentry:user	id:1
+2	1	2027-01-04 04:30:01.998+00	2027-01-04 04:30:01.998+00	request	r2
+2	1	2027-01-04 04:30:01.998+00	2027-01-04 04:30:01.998+00	sentry:user	id:2
+2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	request	r3
+2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	sentry:user	id:3
+2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	request	r4
+2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	sentry:user	id:4
+2	1	2027-01-04 04:30:02.005+00	2027-01-04 04:30:02.005+00	request	r5
+2	1	2027-01-04 04:30:02.005+00	2027-01-04 04:30:02.005+00	sentry:user	id:5
+2	1	2027-01-04 04:30:02.006+00	2027-01-04 04:30:02.006+00	request	r6
+2	1	2027-01-04 04:30:02.006+00	2027-01-04 04:30:02.006+00	sentry:user	id:6
+2	1	2027-01-04 04:30:02.007+00	2027-01-04 04:30:02.007+00	request	r7
+2	1	2027-01-04 04:30:02.007+00	2027-01-04 04:30:02.007+00	sentry:user	id:7
 \.
 
 
@@ -4053,8 +4067,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-feb1beb3-de94-49a9-8520-a3e5f80158ee	6234f3a15e1c6bb0	2027-01-04 04:10:11.959+00	2027-01-04 04:10:18.029+00	{"1": 1799035817980}	f
-5030a4b3-4b43-4850-bd1f-fa4a208e646e	6234f3a15e1c6bb0	2027-01-04 04:10:19.713+00	2027-01-04 04:10:19.713+00	{"1": 1799035819041}	f
+6a2b36ae-dbc8-47d6-b51b-2b8a2e5ceb2b	55b19d31c3284452	2027-01-04 04:29:59.69+00	2027-01-04 04:30:05.766+00	{}	f
+6ede322d-494a-485a-866e-285bdb69742d	55b19d31c3284452	2027-01-04 04:30:06.455+00	2027-01-04 04:30:06.455+00	{"1": 1799037005806}	f
 \.
 
 
@@ -4063,9 +4077,9 @@ feb1beb3-de94-49a9-8520-a3e5f80158ee	6234f3a15e1c6bb0	2027-01-04 04:10:11.959+00
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$or19lb4LCh3MwxH3zbEUmg$Wa1yLdzOZGa3f9MgKrZroIIcezP8nyMX9VLhI12RVds	2027-01-04 04:10:12.601305+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$CNPx6BlamFEkJeFG+06D8g$EmOlBqfJdzCfaafLhYmq8bzhUD3TiMsVbPBrtX5Lkzg	2027-01-04 04:10:12.656403+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$rI5zVR/K8yJzJRR72RWlbg$mXGzLqI9v+0FEPHhd1jq7ywLYL6oxRkpdK+vx7oDIJU	2027-01-04 04:10:12.66743+00	2027-01-04 04:10:12.857115+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$JWfvX+EvYjMEMSkm7ijazQ$/zG8m46atZni9wmmmIhKUJ6UpJ3RJED56/sc6DOWUXc	2027-01-04 04:30:00.306951+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$VgQb+5YHCIZNXHnYuB4vcQ$T0du1IKKQ1JeniS9ASKzosGzJqie/6UOIl1APsdqyOA	2027-01-04 04:30:00.359803+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$A63NWzJEL4mNE1UKPyQZFQ$GZTjL1fQJIK5MSm/vOArGG9gCHFKUEEPuM1PhUW7ckI	2027-01-04 04:30:00.36883+00	2027-01-04 04:30:00.534564+00	\N	\N	\N	f	f
 \.
 
 
@@ -4074,19 +4088,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-04 04:10:12.522217+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-04 04:10:12.609448+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-04 04:10:12.660087+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-04 04:10:12.67098+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-04 04:10:12.859961+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-04 04:10:13.237014+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-04 04:10:13.672559+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-04 04:10:14.114319+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-04 04:10:14.475906+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-04 04:10:15.574842+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-04 04:10:16.576268+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-04 04:10:17.730483+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-04 04:10:18.600174+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 04:30:00.236918+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 04:30:00.31418+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 04:30:00.362964+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 04:30:00.370952+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 04:30:00.537393+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 04:30:00.869763+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 04:30:01.182804+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 04:30:01.51075+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 04:30:01.851442+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 04:30:02.855008+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 04:30:03.676514+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 04:30:04.631844+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 04:30:05.442296+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4095,7 +4109,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-04 04:10:17.879+00
+1	1	prod	\N	\N	\N	2027-01-04 04:30:04.764+00
 \.
 
 
@@ -4104,7 +4118,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00
+1	1	prod	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00
 \.
 
 
@@ -4127,10 +4141,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-04 04:10:15.572757+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-04 04:10:16.07531+00	ignored	command line	{}	\N
-3	1	2027-01-04 04:10:17.092048+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-04 04:10:17.833192+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 04:30:02.853364+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 04:30:03.249411+00	ignored	command line	{}	\N
+3	1	2027-01-04 04:30:04.098337+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 04:30:04.709196+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4155,12 +4169,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	shop@1.0.0	prod
-1	4	1	2027-01-04 04:10:14.897+00	2027-01-04 04:10:14.897+00		
-1	2	13	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.868+00		
-1	6	1	2027-01-04 04:10:17.974+00	2027-01-04 04:10:17.974+00		
-1	7	1	2027-01-04 04:10:18.095+00	2027-01-04 04:10:18.095+00		
-1	9	1	2027-01-04 04:10:18.613+00	2027-01-04 04:10:18.613+00		
+1	1	1	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	shop@1.0.0	prod
+1	4	1	2027-01-04 04:30:02.237+00	2027-01-04 04:30:02.237+00		
+1	2	13	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.135+00		
+1	6	1	2027-01-04 04:30:04.846+00	2027-01-04 04:30:04.846+00		
+1	7	1	2027-01-04 04:30:04.933+00	2027-01-04 04:30:04.933+00		
+1	9	1	2027-01-04 04:30:05.457+00	2027-01-04 04:30:05.457+00		
 \.
 
 
@@ -4169,12 +4183,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:10:14.897+00	2027-01-04 04:10:14.897+00	\N	\N	\N	\N	2027-01-04 04:10:14.982+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	shop@1.0.0	2027-01-04 04:10:14.489+00	shop@1.0.0	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.546+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:10:14.625+00	2027-01-04 04:10:14.868+00	\N	\N	\N	\N	2027-01-04 04:10:14.833+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:10:17.974+00	2027-01-04 04:10:17.974+00	\N	\N	\N	\N	2027-01-04 04:10:18.077+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:10:18.095+00	2027-01-04 04:10:18.095+00	\N	\N	\N	\N	2027-01-04 04:10:18.117+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:10:18.613+00	2027-01-04 04:10:18.613+00	\N	\N	\N	\N	2027-01-04 04:10:18.627+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:30:02.237+00	2027-01-04 04:30:02.237+00	\N	\N	\N	\N	2027-01-04 04:30:02.32+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	shop@1.0.0	2027-01-04 04:30:01.863+00	shop@1.0.0	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.912+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.135+00	\N	\N	\N	\N	2027-01-04 04:30:02.041+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:30:04.846+00	2027-01-04 04:30:04.846+00	\N	\N	\N	\N	2027-01-04 04:30:04.909+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:30:04.933+00	2027-01-04 04:30:04.933+00	\N	\N	\N	\N	2027-01-04 04:30:04.963+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:30:05.457+00	2027-01-04 04:30:05.457+00	\N	\N	\N	\N	2027-01-04 04:30:05.466+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4183,36 +4197,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-04 04:10:11.07+00
-2	0002_issues.sql	1	2027-01-04 04:10:11.088+00
-3	0003_events.sql	1	2027-01-04 04:10:11.101+00
-4	0004_pipeline.sql	1	2027-01-04 04:10:11.109+00
-5	0005_sentry8_views.sql	1	2027-01-04 04:10:11.113+00
-6	0006_users.sql	1	2027-01-04 04:10:11.12+00
-7	0007_api.sql	1	2027-01-04 04:10:11.135+00
-8	0008_integrations.sql	1	2027-01-04 04:10:11.152+00
-9	0009_maintenance.sql	1	2027-01-04 04:10:11.153+00
-10	0010_settings_and_disk.sql	1	2027-01-04 04:10:11.156+00
-11	0011_blob_owners.sql	1	2027-01-04 04:10:11.162+00
-12	0012_failed_items.sql	1	2027-01-04 04:10:11.163+00
-13	0013_outcome_categories.sql	1	2027-01-04 04:10:11.165+00
-14	0014_outbox.sql	1	2027-01-04 04:10:11.171+00
-15	0015_blocks.sql	1	2027-01-04 04:10:11.181+00
-16	0016_upgrade_and_packing.sql	1	2027-01-04 04:10:11.184+00
-17	0017_teams_and_audit_log.sql	1	2027-01-04 04:10:11.195+00
-18	0019_login_links_and_oidc.sql	1	2027-01-04 04:10:11.199+00
-19	0020_erasures.sql	1	2027-01-04 04:10:11.201+00
-20	0021_search.sql	1	2027-01-04 04:10:11.205+00
-21	0022_triage.sql	1	2027-01-04 04:10:11.205+00
-22	0023_assignment.sql	1	2027-01-04 04:10:11.211+00
-23	0024_forms.sql	1	2027-01-04 04:10:11.216+00
-24	0025_grouping_version_2.sql	1	2027-01-04 04:10:11.22+00
-25	0026_proguard.sql	1	2027-01-04 04:10:11.221+00
-26	0027_monitors.sql	1	2027-01-04 04:10:11.236+00
-27	0028_release_health.sql	1	2027-01-04 04:10:11.244+00
-28	0029_feedback.sql	1	2027-01-04 04:10:11.246+00
-29	0030_sentry_import.sql	1	2027-01-04 04:10:11.251+00
-30	0032_project_platform.sql	1	2027-01-04 04:10:11.251+00
+1	0001_projects.sql	1	2027-01-04 04:29:58.941+00
+2	0002_issues.sql	1	2027-01-04 04:29:58.957+00
+3	0003_events.sql	1	2027-01-04 04:29:58.969+00
+4	0004_pipeline.sql	1	2027-01-04 04:29:58.976+00
+5	0005_sentry8_views.sql	1	2027-01-04 04:29:58.979+00
+6	0006_users.sql	1	2027-01-04 04:29:58.985+00
+7	0007_api.sql	1	2027-01-04 04:29:58.997+00
+8	0008_integrations.sql	1	2027-01-04 04:29:59.01+00
+9	0009_maintenance.sql	1	2027-01-04 04:29:59.011+00
+10	0010_settings_and_disk.sql	1	2027-01-04 04:29:59.014+00
+11	0011_blob_owners.sql	1	2027-01-04 04:29:59.018+00
+12	0012_failed_items.sql	1	2027-01-04 04:29:59.019+00
+13	0013_outcome_categories.sql	1	2027-01-04 04:29:59.021+00
+14	0014_outbox.sql	1	2027-01-04 04:29:59.025+00
+15	0015_blocks.sql	1	2027-01-04 04:29:59.034+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 04:29:59.035+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 04:29:59.043+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 04:29:59.045+00
+19	0020_erasures.sql	1	2027-01-04 04:29:59.047+00
+20	0021_search.sql	1	2027-01-04 04:29:59.049+00
+21	0022_triage.sql	1	2027-01-04 04:29:59.05+00
+22	0023_assignment.sql	1	2027-01-04 04:29:59.054+00
+23	0024_forms.sql	1	2027-01-04 04:29:59.056+00
+24	0025_grouping_version_2.sql	1	2027-01-04 04:29:59.059+00
+25	0026_proguard.sql	1	2027-01-04 04:29:59.06+00
+26	0027_monitors.sql	1	2027-01-04 04:29:59.068+00
+27	0028_release_health.sql	1	2027-01-04 04:29:59.073+00
+28	0029_feedback.sql	1	2027-01-04 04:29:59.074+00
+29	0030_sentry_import.sql	1	2027-01-04 04:29:59.077+00
+30	0032_project_platform.sql	1	2027-01-04 04:29:59.078+00
 \.
 
 
@@ -4246,7 +4260,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-04 04:10:11.055135+00	2027-01-04 04:10:14.489+00	\N
+1	default	default	2027-01-04 04:29:58.929262+00	2027-01-04 04:30:01.863+00	\N
 \.
 
 
@@ -4255,7 +4269,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:10:17.857+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:30:04.74+00
 \.
 
 
@@ -4264,7 +4278,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-04 04:10:14.53438+00	2027-01-04 04:10:14.489+00	2027-01-04 04:10:14.489+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 04:30:01.903083+00	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	\N	\N	\N	t
 \.
 
 
@@ -4282,7 +4296,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-04 04:10:13.233968+00
+1	shop	shop	2027-01-04 04:30:00.86702+00
 \.
 
 

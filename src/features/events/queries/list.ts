@@ -1,18 +1,8 @@
-import { partsOf } from '../../../core/search/tree.ts';
-import { HOUR } from '../../../platform/base/time.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
 import type { Row } from '../../../platform/db/query.ts';
-import { hexId, type Sql, sql } from '../../../platform/db/sql.ts';
-import {
-  candidateRows,
-  type Filter,
-  type FoundEvent,
-  fenced,
-  inRange,
-  type TimeRange,
-  withMatches,
-} from '../../issues/index.ts';
+import { hexId, sql } from '../../../platform/db/sql.ts';
+import type { FoundEvent } from '../../issues/index.ts';
 import { loadEvents, type StoredEvent } from './events.ts';
 
 /** All of an event but its content, with the short id of its issue and the slug of its project. */
@@ -42,20 +32,4 @@ export async function summarizeFound(db: Db, found: FoundEvent[]): Promise<Event
     .select('timestamp', 'received_at', 'title', 'level', 'platform', 'release', 'environment', 'tags')
     .select('id', 'project_id', 'issue_id');
   return inOrderOf(found, await summaries);
-}
-
-/** A subquery with the columns of the view `events`. It builds `data` once for each event, and only if it is used. */
-export async function eventsByArrival(db: Db, filter: Filter, range: TimeRange): Promise<Sql> {
-  // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
-  const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
-  const isInTime = sql`${inRange(sql`timestamp`, range)} AND received_at >= ${since}`;
-  if (partsOf('and', filter).length === 0)
-    return fenced(from(db, 'events').whereSql(isInTime).orderBy('received_at').orderBy('id'));
-  const rows =
-    (await candidateRows(db, filter, range))?.rows ??
-    sql`SELECT * FROM ${from(db, 'internal.event_rows').whereSql(sql`kept AND ${isInTime}`)} e`;
-  return sql`(
-    SELECT events.* FROM (${withMatches(rows, filter)} SELECT event_id, project_id FROM matched ORDER BY received_at, id) found,
-      LATERAL (SELECT * FROM events WHERE (event_id, project_id) = (found.event_id, found.project_id) OFFSET 0) events
-    OFFSET 0)`;
 }

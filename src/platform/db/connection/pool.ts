@@ -29,6 +29,8 @@ const SESSION_SETTINGS = {
   jit: 'off',
   max_parallel_workers_per_gather: '0',
   work_mem: '16MB',
+  // Postgres would copy whole blocks of events into this cache as its keys, and never find one again.
+  enable_memoize: 'off',
 };
 
 export const NO_TIMEOUTS = {

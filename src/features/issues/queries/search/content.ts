@@ -37,10 +37,10 @@ function mayHold(json: Sql, values: Pattern[], percent = '%'): Sql {
   return anyOf(values.map((value) => sql`strpos(${json}, ${written(value).split('%').join(percent)}) > 0`));
 }
 
-const fill = (number: Sql): Sql => sql`split_part(${FILLS}, chr(31), ${number})::json`;
+const fill = (number: Sql): Sql => sql`split_part(${FILLS}, chr(31), ${number})`;
 
 /** The text of the exception `link`, which lies in the fill that the template names. */
-const LINK_VALUE = sql`(${fill(sql`(link ->> 'value')::int`)} #>> '{}')`;
+const LINK_VALUE = sql`(${fill(sql`(link ->> 'value')::int`)}::json #>> '{}')`;
 const LINKS = sql`(
   SELECT jsonb_agg(link - 'stacktrace' - 'raw_stacktrace') FROM jsonb_array_elements(${valuesAt(EXCEPTIONS)}) link)`;
 const someException = (holds: Sql, leastLinks = 1): Sql => sql`EXISTS (
@@ -62,8 +62,11 @@ export function contentValues(key: Exclude<ContentKey, 'user.ip' | 'trace'>): Sq
 /** The text at a path in what events of one bug repeat: `exception`, `threads`, `stacktrace`, `sdk` and `modules`. */
 export const repeatedValue = (...path: string[]): Sql => sql`(${ofTemplate(sql`json #> ${path}::text[]`)} #>> '{}')`;
 
-/** The text at a path in the rest of the event. */
-export const ownValue = (...path: string[]): Sql => sql`(${fill(sql`1`)} #>> ${path}::text[])`;
+/** The rest of the event, as the text of a JSON object. */
+export const OWN_FIELDS = fill(sql`1`);
+
+/** The text at a path in it. */
+export const ownValue = (...path: string[]): Sql => sql`(${OWN_FIELDS}::json #>> ${path}::text[])`;
 
 const OWN_PATHS: Partial<Record<ContentKey, string[]>> = {
   'user.ip': ['user', 'ip_address'],
