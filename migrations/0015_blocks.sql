@@ -32,7 +32,7 @@ CREATE INDEX event_rows_by_receipt ON internal.event_rows (received_at);
 CREATE INDEX event_rows_by_id ON internal.event_rows USING brin (id) WITH (autosummarize = on);
 
 -- Events of one issue that were received on one UTC day, side by side so that they compress well.
--- Each array but trace_prefixes has one element for each event, at the event's position.
+-- Each array but trace_prefixes and uncounted_keys has one element for each event, at the event's position.
 CREATE TABLE internal.event_blocks (
   -- The id of the first event in it.
   id bigint NOT NULL,
@@ -53,6 +53,8 @@ CREATE TABLE internal.event_blocks (
   tags text[],
   -- The tags that are not in tag_counts: for each key an array of values by position, with null for none.
   uncounted_tags jsonb NOT NULL,
+  -- Its keys, so that a wildcard on another key need not read it. Null where the block is not counted.
+  uncounted_keys text[],
   -- Null for an event that is not kept.
   fills text[] NOT NULL,
   PRIMARY KEY (issue_id, id, day)
@@ -65,7 +67,7 @@ CREATE INDEX ON internal.event_blocks USING gin (uncounted_tags jsonb_path_ops) 
   WHERE NOT counted;
 
 ALTER TABLE internal.event_blocks ALTER event_ids SET STORAGE MAIN, ALTER timestamps SET STORAGE MAIN,
-  ALTER trace_prefixes SET STORAGE MAIN, ALTER searched_values SET STORAGE MAIN;
+  ALTER trace_prefixes SET STORAGE MAIN, ALTER searched_values SET STORAGE MAIN, ALTER uncounted_keys SET STORAGE MAIN;
 DO $$
 BEGIN
   ALTER TABLE internal.event_blocks ALTER event_ids SET COMPRESSION lz4, ALTER timestamps SET COMPRESSION lz4,
@@ -219,7 +221,7 @@ BEGIN ATOMIC
   )
   SELECT b.project_id, b.event_ids[v.position]
   FROM blocks b, jsonb_array_elements_text(b.uncounted_tags -> tag_key) WITH ORDINALITY v (value, position)
-  WHERE CASE WHEN is_pattern THEN v.value LIKE tag_value ELSE v.value = tag_value
+  WHERE (tag_key = ANY(b.uncounted_keys)) IS NOT FALSE AND CASE WHEN is_pattern THEN v.value LIKE tag_value ELSE v.value = tag_value
     -- The last condition lets Postgres use the two partial indexes.
     AND b.uncounted_tags @> jsonb_build_object(tag_key, ARRAY[tag_value]) AND (b.counted OR NOT b.counted) END
   UNION

@@ -58,6 +58,7 @@ CREATE TABLE internal.event_blocks (
     searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
+    uncounted_keys text[],
     fills text[] NOT NULL
 )
 PARTITION BY RANGE (day);
@@ -70,6 +71,7 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET STORAGE 
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_keys SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
 
 CREATE TABLE internal.tag_counts (
@@ -98,6 +100,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.searched_values,
              event_blocks.tags,
              event_blocks.uncounted_tags,
+             event_blocks.uncounted_keys,
              event_blocks.fills
             FROM internal.event_blocks
            WHERE ((event_blocks.day >= ((tagged_events.since AT TIME ZONE 'UTC'::text))::date) AND ((tagged_events.issue IS NULL) OR (event_blocks.issue_id = tagged_events.issue)))
@@ -117,11 +120,11 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
      b.event_ids[v."position"] AS event_ids
     FROM blocks b,
      LATERAL jsonb_array_elements_text((b.uncounted_tags -> tagged_events.tag_key)) WITH ORDINALITY v(value, "position")
-   WHERE
+   WHERE (((tagged_events.tag_key = ANY (b.uncounted_keys)) IS NOT FALSE) AND
          CASE
              WHEN tagged_events.is_pattern THEN (v.value ~~ tagged_events.tag_value)
              ELSE ((v.value = tagged_events.tag_value) AND (b.uncounted_tags @> jsonb_build_object(tagged_events.tag_key, ARRAY[tagged_events.tag_value])) AND (b.counted OR (NOT b.counted)))
-         END
+         END)
  UNION
   SELECT b.project_id,
      e.event_id

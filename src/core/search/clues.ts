@@ -31,12 +31,12 @@ export function tracePrefixesIn(events: Buffer[]): number[] {
   return [...prefixes];
 }
 
-/** JSON strings, each once. The values of the events' exceptions and their users' addresses are among them. */
+/** JSON strings, each once: the values of the events' exceptions and, after a colon, their users' addresses. */
 export function searchedValuesIn(events: Buffer[]): string {
   const values = new Set<string>();
   for (const fills of events) {
     eachPlace(fills, IP_KEY, (at) =>
-      values.add(fills.toString('utf8', at - 1, fills.indexOf(QUOTE as number, at) + 1)),
+      values.add(fills.toString('utf8', at - 2, fills.indexOf(QUOTE as number, at) + 1)),
     );
     eachPlace(fills, STRING_FILL, (at) => {
       const end = fills.indexOf(SEPARATOR as number, at);

@@ -445,6 +445,7 @@ export interface Tables {
     searched_values: string | null;
     tags: string[] | null;
     uncounted_tags: unknown;
+    uncounted_keys: string[] | null;
     fills: string[];
   };
   'internal.event_rows': {

@@ -133,6 +133,7 @@ describe.each([
     ['user.ip:192.0.2.3', [0]],
     ['user.ip:*.38', [39]],
     ['user.ip:192.0.2.40', []],
+    ['has:user.ip KEY:o-39-', [39]],
     ['error.value:"Few went wrong"', [39]],
     ['error.value:*any*', [0]],
   ])('the search %s finds its issues', async (query, found) => {

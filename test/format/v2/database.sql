@@ -108,6 +108,7 @@ CREATE TABLE internal.event_blocks (
     searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
+    uncounted_keys text[],
     fills text[] NOT NULL
 )
 PARTITION BY RANGE (day);
@@ -120,6 +121,7 @@ ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET STORAGE 
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks ALTER COLUMN uncounted_keys SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks ALTER COLUMN fills SET COMPRESSION lz4;
 
 
@@ -160,6 +162,7 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
              event_blocks.searched_values,
              event_blocks.tags,
              event_blocks.uncounted_tags,
+             event_blocks.uncounted_keys,
              event_blocks.fills
             FROM internal.event_blocks
            WHERE ((event_blocks.day >= ((tagged_events.since AT TIME ZONE 'UTC'::text))::date) AND ((tagged_events.issue IS NULL) OR (event_blocks.issue_id = tagged_events.issue)))
@@ -179,11 +182,11 @@ CREATE FUNCTION internal.tagged_events(tag_key text, tag_value text, is_pattern 
      b.event_ids[v."position"] AS event_ids
     FROM blocks b,
      LATERAL jsonb_array_elements_text((b.uncounted_tags -> tagged_events.tag_key)) WITH ORDINALITY v(value, "position")
-   WHERE
+   WHERE (((tagged_events.tag_key = ANY (b.uncounted_keys)) IS NOT FALSE) AND
          CASE
              WHEN tagged_events.is_pattern THEN (v.value ~~ tagged_events.tag_value)
              ELSE ((v.value = tagged_events.tag_value) AND (b.uncounted_tags @> jsonb_build_object(tagged_events.tag_key, ARRAY[tagged_events.tag_value])) AND (b.counted OR (NOT b.counted)))
-         END
+         END)
  UNION
   SELECT b.project_id,
      e.event_id
@@ -949,6 +952,7 @@ CREATE TABLE internal.event_blocks_20270104 (
     searched_values text,
     tags text[],
     uncounted_tags jsonb NOT NULL,
+    uncounted_keys text[],
     fills text[] NOT NULL
 );
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN event_ids SET STORAGE MAIN;
@@ -960,6 +964,7 @@ ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN searched_values SET
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN searched_values SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN tags SET COMPRESSION lz4;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN uncounted_tags SET COMPRESSION lz4;
+ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN uncounted_keys SET STORAGE MAIN;
 ALTER TABLE ONLY internal.event_blocks_20270104 ALTER COLUMN fills SET COMPRESSION lz4;
 
 
@@ -3465,7 +3470,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"3bcbe925-f810-460a-aab2-228b8b6befaf","time":"2027-01-04T04:30:05.478Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"b6ef952e2b0a4bde90fdb0227bb3a988","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:30:05.47296+00	2027-01-04 04:30:05.64141+00	2027-01-04 04:30:07.748775+00
+1	1	{"id":"2e69a585-d12d-45c9-af69-9df5d0167108","time":"2027-01-04T04:49:24.667Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"99c07d7626974924a2c55bf7daf3514e","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:49:24.661965+00	2027-01-04 04:49:25.055318+00	2027-01-04 04:49:27.162582+00
 \.
 
 
@@ -3482,7 +3487,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:30:05.440123+00	2027-01-04 04:31:05.477+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:49:24.626155+00	2027-01-04 04:50:24.666+00	1	0	99
 \.
 
 
@@ -3491,7 +3496,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	482af8eee9d4e0f352d50269edc72433c26b0ff50fbf9052ff900a27aa323e4b	{read,write,releases}	2027-01-04 04:30:01.847903+00	2027-01-04 04:30:04.704019+00	\N	t
+1	ci	ff78b4715985734f41590d1afb90da8e045765a0f74c85ef2321afc2ab86ad9a	{read,write,releases}	2027-01-04 04:49:20.678679+00	2027-01-04 04:49:23.887131+00	\N	t
 \.
 
 
@@ -3500,8 +3505,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	d0f7d892-5c85-4d22-9073-b7d3a916e945	2027-01-04 04:30:01.863+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/a8599790-3f43-4494-abe2-74b0a0026176
-2	1	768a79be-0959-43c0-8fbd-013794bae998	2027-01-04 04:30:04.723+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	2027-01-04 04:49:20.695+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/9ec5d805-b6c1-4f6a-97e9-4ba7eb6b12a4
+2	1	d820df25-4679-4b40-8d62-c5dc075a837a	2027-01-04 04:49:23.9+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3510,8 +3515,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-a5bee54c-d214-419d-be5b-d90c0b71860b	t	2027-01-04 04:30:05.158737+00
-a5bee54c-d214-419d-be5b-d90c0b71860b	f	2027-01-04 04:30:06.420176+00
+19abdd0e-5c22-43c3-9e03-8217c69d5959	t	2027-01-04 04:49:23.492761+00
+19abdd0e-5c22-43c3-9e03-8217c69d5959	f	2027-01-04 04:49:25.849908+00
 \.
 
 
@@ -3544,8 +3549,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/915e6d15-40c5-4ea3-a169-40c60b6f5c88	2027-01-04 04:30:04.794624+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/c84203bf-4c48-4fa7-85b3-557c0901da8f	2027-01-04 04:30:04.840057+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/fcf257d4-4cc0-4b67-b78c-69080b9176cd	2027-01-04 04:49:23.960379+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/c30893b4-f601-406d-b31b-e81b4ccf82b3	2027-01-04 04:49:23.985768+00
 \.
 
 
@@ -3554,9 +3559,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/623c755f-9b74-46c2-a5a6-b095c400e4fb	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/43576d0b-7b09-46e3-972c-10e04ed27a1e	72	326
 \.
 
 
@@ -3565,8 +3570,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/8e531262-6cf4-45da-9465-bdf60aadc40d	1	594
-bundles/1/623c755f-9b74-46c2-a5a6-b095c400e4fb	2	326
+bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	1	594
+bundles/1/43576d0b-7b09-46e3-972c-10e04ed27a1e	2	326
 \.
 
 
@@ -3575,8 +3580,8 @@ bundles/1/623c755f-9b74-46c2-a5a6-b095c400e4fb	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:30:04.822231+00	2027-01-04 04:30:04.856369+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:30:04.84366+00	2027-01-04 04:30:04.953803+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:49:23.973124+00	2027-01-04 04:49:24.007877+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:49:23.991388+00	2027-01-04 04:49:24.117076+00	proguard
 \.
 
 
@@ -3585,7 +3590,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	1c9d8382-b578-4727-aad6-8992e7c3cf26	ok	2027-01-04 04:30:01.863+00	\N	2027-01-04 04:30:01.863+00	f	f	\N	{"status": "ok", "receivedAt": 1799037001863}
+1	1	1	d4389f6a-4410-4442-bf46-28c965b74f9b	ok	2027-01-04 04:49:20.695+00	\N	2027-01-04 04:49:20.695+00	f	f	\N	{"status": "ok", "receivedAt": 1799038160695}
 \.
 
 
@@ -3594,7 +3599,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	cd63e1e6-7e00-413d-86b7-055eaa1ebf26	2027-01-04 04:30:05.705381+00
+t	b6019248-7957-4217-a7c1-97f2c95e4efc	2027-01-04 04:49:25.16621+00
 \.
 
 
@@ -3611,7 +3616,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-04 04:00:00+00	0	\\x432c25e7aa3b8d10432c2652753474a8
+1	2027-01-04 04:00:00+00	0	\\x433720543731f26c4337208985a88b70
 \.
 
 
@@ -3628,7 +3633,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:30:03.668482+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:49:22.769735+00	\N
 \.
 
 
@@ -3645,8 +3650,8 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:30:04.541+00	f
-1	f8de043b-1eac-b6f7-55f8-bb82f31edfbd	2027-01-04 04:30:04.666+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:49:23.735+00	f
+1	f499e5dc-444c-43fe-e215-47f10ba95812	2027-01-04 04:49:23.855+00	f
 \.
 
 
@@ -3654,15 +3659,15 @@ COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
 -- Data for Name: event_blocks_20270104; Type: TABLE DATA; Schema: internal; Owner: -
 --
 
-COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, fills) FROM stdin;
-1	1	1	2027-01-04	422	f	{d0f7d892-5c85-4d22-9073-b7d3a916e945}	{"2027-01-04 04:30:01.863+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"d0f7d8925c854d229073b7d3a916e945\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799037001.863,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-2	1	2	2027-01-04	2368	t	{f953cf44-b5ab-4870-94df-ba5002085a7d,698c45b8-11d7-4910-b692-24e1cb0b301f,0c94dde6-2459-4847-94d5-0da4003416c1,9d2b6f96-b375-4f9f-bbb5-d15875103d9d,8703fd39-e0bf-42e2-82d2-96660f1a2d52,d6111802-acc0-4e38-a92a-6e86dc3b9434,b9e00b03-12fe-4a38-a443-784f90d28e8a,4ea5b182-c028-4ae6-9120-4adebbafe405}	{"2027-01-04 04:30:01.993+00","2027-01-04 04:30:01.997+00","2027-01-04 04:30:01.998+00","2027-01-04 04:30:01.999+00","2027-01-04 04:30:01.999+00","2027-01-04 04:30:02.005+00","2027-01-04 04:30:02.006+00","2027-01-04 04:30:02.007+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}"}	{}	{"{\\"event_id\\":\\"f953cf44b5ab487094dfba5002085a7d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799037001.993,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"698c45b811d74910b69224e1cb0b301f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799037001.997,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"0c94dde62459484794d50da4003416c1\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799037001.998,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"9d2b6f96b3754f9fbbb5d15875103d9d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799037001.999,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8703fd39e0bf42e282d296660f1a2d52\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799037001.999,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"d6111802acc04e38a92a6e86dc3b9434\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799037002.005,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"b9e00b0312fe4a38a443784f90d28e8a\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799037002.006,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"4ea5b182c0284ae691204adebbafe405\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799037002.007,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
-15	1	4	2027-01-04	159	f	{8dfef60d-b9d5-42a2-af9b-75d7a67f3e18}	{"2027-01-04 04:30:02.237+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"8dfef60db9d542a2af9b75d7a67f3e18\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037002.237,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-04	158	f	{beb44749-f65b-4973-afc3-46a9575148b7}	{"2027-01-04 04:30:02.135+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"beb44749f65b4973afc346a9575148b7\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037002.135,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-10	1	2	2027-01-04	890	f	{96387200-5d33-404f-a8ce-e16dd258fcf0,dedf37a8-b99a-4354-9a40-1eef68119dff,16b75a96-f757-42a5-bd74-ec3daab7b858,1d00688c-14d1-4967-b4cf-61a0810b1586}	{"2027-01-04 04:30:02.007+00","2027-01-04 04:30:02.008+00","2027-01-04 04:30:02.011+00","2027-01-04 04:30:02.012+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold", "free"], "level": ["error", "error", "error"], "request": ["r8", "r9", "r10"], "sentry:user": ["id:8", "id:9", "id:10"]}	{"{\\"event_id\\":\\"963872005d33404fa8cee16dd258fcf0\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799037002.007,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"dedf37a8b99a43549a401eef68119dff\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799037002.008,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"16b75a96f75742a5bd74ec3daab7b858\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799037002.011,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-04	216	f	{ec2e9154-0639-4960-b480-8f8c5b8ca15d}	{"2027-01-04 04:30:04.846+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	{"{\\"event_id\\":\\"ec2e915406394960b4808f8c5b8ca15d\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799037004.846,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-04	146	f	{ec61de1f-aada-4b7f-b1af-e0fe8d25d0cd}	{"2027-01-04 04:30:04.933+00"}	{}	"no card"	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"ec61de1faada4b7fb1afe0fe8d25d0cd\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799037004.933,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-04	163	f	{b6ef952e-2b0a-4bde-90fd-b0227bb3a988}	{"2027-01-04 04:30:05.457+00"}	{}	\N	\N	{"level": ["error"]}	{"{\\"event_id\\":\\"b6ef952e2b0a4bde90fdb0227bb3a988\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799037005.457,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, uncounted_keys, fills) FROM stdin;
+1	1	1	2027-01-04	422	f	{248bcd7f-bc30-442d-889e-ce8b3dc17ab9}	{"2027-01-04 04:49:20.695+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	\N	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"248bcd7fbc30442d889ece8b3dc17ab9\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799038160.695,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+2	1	2	2027-01-04	592	f	{934f3035-2588-46ca-a80a-f1832ae6161f,023d67d6-184b-4812-89ef-dacaf94a2a3b}	{"2027-01-04 04:49:20.829+00","2027-01-04 04:49:20.831+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold"], "level": ["error", "error"], "request": ["r0", "r1"], "sentry:user": ["id:0", "id:1"]}	\N	{"{\\"event_id\\":\\"934f3035258846caa80af1832ae6161f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799038160.829,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"023d67d6184b481289efdacaf94a2a3b\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799038160.831,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
+15	1	4	2027-01-04	159	f	{623de26e-cd47-41ef-9949-50aa7794fab8}	{"2027-01-04 04:49:21.167+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"623de26ecd4741ef994950aa7794fab8\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038161.167,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	158	f	{eda03a28-90e8-4f98-8279-3c7974d0476a}	{"2027-01-04 04:49:21.139+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"eda03a2890e84f9882793c7974d0476a\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038161.139,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+4	1	2	2027-01-04	2666	t	{3ac118c4-c1a7-4ad2-8113-975c3b8cacfd,fc783c08-3aad-4e32-b435-39aabf8cff53,eb1b7110-0659-4153-b4c8-37d9dc26fe57,850bc905-7f20-434c-af58-dc6a688a2378,6290e2d6-37e5-42a8-bb40-65c3ad820f33,efcd12cf-656e-484a-9e42-77ba647b3588,710e3ad9-0c6c-4951-b690-eaf9bfb404ae,9f41dc4a-4bf1-437f-abc3-b221f8ea6650,c9677887-f5b2-4f4e-bc25-c188159a3623,579e565b-d4c9-4f4f-8968-037c18c85abf}	{"2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:8\\"}","{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:9\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:10"]}	{request,sentry:user}	{"{\\"event_id\\":\\"3ac118c4c1a74ad28113975c3b8cacfd\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"fc783c083aad4e32b43539aabf8cff53\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"eb1b711006594153b4c837d9dc26fe57\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"850bc9057f20434caf58dc6a688a2378\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6290e2d637e542a8bb4065c3ad820f33\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"efcd12cf656e484a9e4277ba647b3588\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"710e3ad90c6c4951b690eaf9bfb404ae\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"9f41dc4a4bf1437fabc3b221f8ea6650\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"c9677887f5b24f4ebc25c188159a3623\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{7d7804c9-33fa-40d8-88df-8d6e843af182}	{"2027-01-04 04:49:23.995+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	\N	{"{\\"event_id\\":\\"7d7804c933fa40d888df8d6e843af182\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799038163.995,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{be14ae11-975e-4e0f-8e2c-d220523ff1d5}	{"2027-01-04 04:49:24.107+00"}	{}	"no card"	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"be14ae11975e4e0f8e2cd220523ff1d5\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799038164.107,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{99c07d76-2697-4924-a2c5-5bf7daf3514e}	{"2027-01-04 04:49:24.641+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"99c07d7626974924a2c55bf7daf3514e\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038164.641,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3671,24 +3676,24 @@ COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	d0f7d892-5c85-4d22-9073-b7d3a916e945	1	2027-01-04 04:30:01.863+00	1	2027-01-04 04:30:01.863+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	f953cf44-b5ab-4870-94df-ba5002085a7d	2	2027-01-04 04:30:01.993+00	2	2027-01-04 04:30:01.993+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	698c45b8-11d7-4910-b692-24e1cb0b301f	2	2027-01-04 04:30:01.997+00	3	2027-01-04 04:30:01.997+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	0c94dde6-2459-4847-94d5-0da4003416c1	2	2027-01-04 04:30:01.998+00	4	2027-01-04 04:30:01.998+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	9d2b6f96-b375-4f9f-bbb5-d15875103d9d	2	2027-01-04 04:30:01.999+00	5	2027-01-04 04:30:01.999+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	8703fd39-e0bf-42e2-82d2-96660f1a2d52	2	2027-01-04 04:30:01.999+00	6	2027-01-04 04:30:01.999+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	d6111802-acc0-4e38-a92a-6e86dc3b9434	2	2027-01-04 04:30:02.005+00	7	2027-01-04 04:30:02.005+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	b9e00b03-12fe-4a38-a443-784f90d28e8a	2	2027-01-04 04:30:02.006+00	8	2027-01-04 04:30:02.006+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	4ea5b182-c028-4ae6-9120-4adebbafe405	2	2027-01-04 04:30:02.007+00	9	2027-01-04 04:30:02.007+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	96387200-5d33-404f-a8ce-e16dd258fcf0	2	2027-01-04 04:30:02.007+00	10	2027-01-04 04:30:02.007+00	10	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	dedf37a8-b99a-4354-9a40-1eef68119dff	2	2027-01-04 04:30:02.008+00	11	2027-01-04 04:30:02.008+00	10	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	16b75a96-f757-42a5-bd74-ec3daab7b858	2	2027-01-04 04:30:02.011+00	12	2027-01-04 04:30:02.011+00	10	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	8dfef60d-b9d5-42a2-af9b-75d7a67f3e18	4	2027-01-04 04:30:02.237+00	15	2027-01-04 04:30:02.237+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	beb44749-f65b-4973-afc3-46a9575148b7	2	2027-01-04 04:30:02.135+00	14	2027-01-04 04:30:02.135+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	1d00688c-14d1-4967-b4cf-61a0810b1586	2	2027-01-04 04:30:02.012+00	13	2027-01-04 04:30:02.012+00	10	4	f	\N	error	python	<erased>	\N	\N
-1	ec2e9154-0639-4960-b480-8f8c5b8ca15d	6	2027-01-04 04:30:04.846+00	17	2027-01-04 04:30:04.846+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	ec61de1f-aada-4b7f-b1af-e0fe8d25d0cd	7	2027-01-04 04:30:04.933+00	18	2027-01-04 04:30:04.933+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	b6ef952e-2b0a-4bde-90fd-b0227bb3a988	9	2027-01-04 04:30:05.457+00	20	2027-01-04 04:30:05.457+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	1	2027-01-04 04:49:20.695+00	1	2027-01-04 04:49:20.695+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	934f3035-2588-46ca-a80a-f1832ae6161f	2	2027-01-04 04:49:20.829+00	2	2027-01-04 04:49:20.829+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	023d67d6-184b-4812-89ef-dacaf94a2a3b	2	2027-01-04 04:49:20.831+00	3	2027-01-04 04:49:20.831+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	3ac118c4-c1a7-4ad2-8113-975c3b8cacfd	2	2027-01-04 04:49:20.836+00	4	2027-01-04 04:49:20.836+00	4	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	fc783c08-3aad-4e32-b435-39aabf8cff53	2	2027-01-04 04:49:20.836+00	5	2027-01-04 04:49:20.836+00	4	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	eb1b7110-0659-4153-b4c8-37d9dc26fe57	2	2027-01-04 04:49:20.836+00	6	2027-01-04 04:49:20.836+00	4	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	850bc905-7f20-434c-af58-dc6a688a2378	2	2027-01-04 04:49:20.836+00	7	2027-01-04 04:49:20.836+00	4	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	6290e2d6-37e5-42a8-bb40-65c3ad820f33	2	2027-01-04 04:49:20.836+00	8	2027-01-04 04:49:20.836+00	4	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	efcd12cf-656e-484a-9e42-77ba647b3588	2	2027-01-04 04:49:20.837+00	9	2027-01-04 04:49:20.837+00	4	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	710e3ad9-0c6c-4951-b690-eaf9bfb404ae	2	2027-01-04 04:49:20.837+00	10	2027-01-04 04:49:20.837+00	4	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	9f41dc4a-4bf1-437f-abc3-b221f8ea6650	2	2027-01-04 04:49:20.837+00	11	2027-01-04 04:49:20.837+00	4	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	c9677887-f5b2-4f4e-bc25-c188159a3623	2	2027-01-04 04:49:20.837+00	12	2027-01-04 04:49:20.837+00	4	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	623de26e-cd47-41ef-9949-50aa7794fab8	4	2027-01-04 04:49:21.167+00	15	2027-01-04 04:49:21.167+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	eda03a28-90e8-4f98-8279-3c7974d0476a	2	2027-01-04 04:49:21.139+00	14	2027-01-04 04:49:21.139+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	579e565b-d4c9-4f4f-8968-037c18c85abf	2	2027-01-04 04:49:20.837+00	13	2027-01-04 04:49:20.837+00	4	10	f	\N	error	python	<erased>	\N	\N
+1	7d7804c9-33fa-40d8-88df-8d6e843af182	6	2027-01-04 04:49:23.995+00	17	2027-01-04 04:49:23.995+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	be14ae11-975e-4e0f-8e2c-d220523ff1d5	7	2027-01-04 04:49:24.107+00	18	2027-01-04 04:49:24.107+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	99c07d76-2697-4924-a2c5-5bf7daf3514e	9	2027-01-04 04:49:24.641+00	20	2027-01-04 04:49:24.641+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
@@ -3712,7 +3717,7 @@ COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	6d81fb7f-6b63-49f3-9485-6783b0732104	2027-01-04 04:30:05.05368+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799037005058-e36bc27e97b8440aa6bb7eaa3b8c9c57","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPNzdzMTe/hl4uHg4GYmZi7gusGi5m7g4Gtuz8o9a9YgnY8Ho9hgDEew2OYEAZuQ483KHCVv1rBC7ucoK5X1OO5mPpmqvu6rNqpbKvzqW7OZS+b8ljICqJo2laWjZRV25yEvN223Qp+Dxyy9g5qxUJm5gR1XZE/gaFwIW14/IvRRwgsZGaGwv8spZRHCKRMwzNHGhhqxRTJcvLAddKGHVkfCFAIv5a0O4QPBKbZDczEGEAQAkY7dh6qFBi8y/zOXRveQCHO7vsHAtp1FAJUjjMLUJ+6QPkBBbIvsgkyZS8fn6Js9N3lMtzxUhz5pE868T5E3xu22KN+wHS7bQX6b3s6s9MjlNquEQzlyUcLhfDJD+8gkLXllMkGqPTy6dA2JwHDCxsocDao2xeOSv7+xS7vX9G7O3YD"}}	event	\N
+1	1	e779c905-77de-4094-b4ae-84252a452aa2	2027-01-04 04:49:24.229901+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799038164243-5eae085da5314775a1b593d93fa36639","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPV3CzMTe/hl4uHg4G4mVi4gusGi5m7g4GZ7b6g1HfFUnfdcDgchgHGOMAwTAgDt6HHGxS4yl+t4IV9ydCXC7htu6GTTduOXMuuvtXEp7pqKqqbiqiCUG3XyeNJ/dSqUUJer9tuBb8GjsUED71iITtzhr6sKO/I0DiTsTz+phQSBBayM0Pjb5ZSygoCudDwKIkGhl4xJXKcPcI6GcuenA8OKMZvR8Yf4hsC0+wHZmQMcAgBazz7AH0UGIIv/Cp9G2+gkWb/+QUB43uKEbqkmQXolvtI5Q4Nss+yCTJlz5AeomwM/fmysONFVXzSJ5N5H1O4WXbYo3zAdLtuBe23LZ3ZmxFaddeIlsoUkoNGfJd78BAoxnEu5CJ0esk7qEYJWF7YuqNno9sHjor+/sm+7J8p+H/sBg=="}}	event	\N
 \.
 
 
@@ -3777,7 +3782,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	7b753c19-c8a4-48e5-a5de-e53a8fd5aa12	https://errors.example.com	f	\N	1520bbe6-4ae3-4532-abf3-c721195f61d4	{}	none	1	\N	{}	10330147-1799036998406622304	0
+t	f9c41a8a-6f0c-4c47-9d75-0502547c7de1	https://errors.example.com	f	\N	098a4203-7324-4153-9ec5-f2ad2fa0c64d	{}	none	1	\N	{}	10330737-1799038156642671894	0
 \.
 
 
@@ -3832,8 +3837,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\xeb9ce9c185ea5cd7f45b901960d450ac8e98fff5f16b78ec71d7fe3b05da177a	0	2027-01-04 04:45:00.523545+00
-\\x1d46c866a6b8a94ddabfeaf372b49bc2094d396495ce725418406cf3e3045a1b	0	2027-01-04 04:45:00.524971+00
+\\x0f8301c4a3f9a6e80a8eaf861e1c55114bbc2661f4a82192c35bc8e5c21d0f5a	0	2027-01-04 05:04:19.195491+00
+\\x645976264272dda387dd521ef25cfa3b802f67ace3c5ba51937d4c341f2aabf7	0	2027-01-04 05:04:19.197619+00
 \.
 
 
@@ -3850,7 +3855,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:30:01.863+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:49:20.695+00	\N	\N
 \.
 
 
@@ -3859,7 +3864,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	waiting	2027-01-04 04:30:01.903083+00	2027-01-04 04:30:01.863+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	\N
+1	1	database	production	waiting	2027-01-04 04:49:20.740231+00	2027-01-04 04:49:20.695+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	\N
 \.
 
 
@@ -3885,9 +3890,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	1	2027-01-04 04:30:06.807143+00	\N
-2	1	notification	3	2	1	2027-01-04 04:30:06.921191+00	\N
-4	1	alert	1	1	1	2027-01-04 04:30:07.748775+00	\N
+1	1	notification	3	1	1	2027-01-04 04:49:26.224822+00	\N
+2	1	notification	3	2	1	2027-01-04 04:49:26.355149+00	\N
+4	1	alert	1	1	1	2027-01-04 04:49:27.162582+00	\N
 \.
 
 
@@ -3915,7 +3920,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-e8b6d9f686594e8d9c1be67bd370f207	1	5312d70791854f0ea9a78c216348e911	t	\N	2027-01-04 04:29:58.941116+00	\N
+99d0a6973dee4b3cb99789fd33bcf230	1	0b75781624444bdb9c340b29d8861b09	t	\N	2027-01-04 04:49:17.213755+00	\N
 \.
 
 
@@ -3933,9 +3938,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	d0f7d892-5c85-4d22-9073-b7d3a916e945	d0f7d892-5c85-4d22-9073-b7d3a916e945	2027-01-04 04:30:01.863+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	e29413c0-5e4b-4af7-92c1-ed27e5a30a2a	\N	2027-01-04 04:30:01.863+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	768a79be-0959-43c0-8fbd-013794bae998	\N	2027-01-04 04:30:04.723+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	2027-01-04 04:49:20.695+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	165ab102-e301-4f84-a146-ed8248df7148	\N	2027-01-04 04:49:20.695+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	d820df25-4679-4b40-8d62-c5dc075a837a	\N	2027-01-04 04:49:23.9+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3944,17 +3949,17 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-cd6c6a76-661b-4c57-9429-3ccc75860829	2027-01-04 04:30:01.903083+00
-dabd6cbb-73c4-4937-a404-a0a2fe986c63	2027-01-04 04:30:02.038554+00
-be50b1f0-4326-4e82-beab-560d95259a09	2027-01-04 04:30:02.118754+00
-81abc8df-f787-4b37-afa4-ed4748abc271	2027-01-04 04:30:02.219418+00
-475955f5-d13e-433f-b246-044884532f26	2027-01-04 04:30:02.318596+00
-72ac8dbc-148d-4d42-af66-31547793828f	2027-01-04 04:30:02.419678+00
-384edad5-434c-4193-828d-f5fb86a97681	2027-01-04 04:30:04.739147+00
-2dcbfbce-05b0-4902-84cd-1d2bb41b0bd5	2027-01-04 04:30:04.905141+00
-e798d527-103f-4140-994b-0c20cc434b4d	2027-01-04 04:30:04.961407+00
-986bd51c-ffe7-454e-a4a6-5882fdd42d12	2027-01-04 04:30:05.05368+00
-2666220d-ccb1-49c6-baf3-667cf52f1ca9	2027-01-04 04:30:05.464328+00
+f5df5d11-9c76-415c-a62e-29b0d9800410	2027-01-04 04:49:20.740231+00
+1619263f-000b-4a47-a122-9016bf119354	2027-01-04 04:49:20.863339+00
+c6821803-90fb-4d3d-b355-690e2a7ed181	2027-01-04 04:49:21.114197+00
+0acbabdf-f4cb-4872-af37-11191c96d2f7	2027-01-04 04:49:21.147478+00
+b66f664c-b205-4953-9f78-4beb5d349485	2027-01-04 04:49:21.248612+00
+7151833e-93fa-482f-843a-6cc702eef46c	2027-01-04 04:49:21.348565+00
+67d3d42f-93c1-4415-b799-7905dee1d0a9	2027-01-04 04:49:23.914919+00
+db72e2c2-ecd2-449d-ac6c-4fc850eb13dc	2027-01-04 04:49:24.068504+00
+29df4f58-c090-4c47-8909-05fa7d935114	2027-01-04 04:49:24.124677+00
+d1c208ea-09b6-4044-95b2-eab72283ce8a	2027-01-04 04:49:24.229901+00
+304fab2b-eef6-4f9f-aec5-4b7a27fbee9e	2027-01-04 04:49:24.650349+00
 \.
 
 
@@ -3972,7 +3977,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-04 04:30:04.696943+00	\N	\N	00:00:00
+2027-01-04 04:49:23.139064+00	\N	\N	00:00:00
 \.
 
 
@@ -3990,7 +3995,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\x7a429ff302049dec065b064207f32acc2fac100ee0763a0b3584c0b3f0cab1c6	3	2027-02-03 04:30:00.534564+00
+\\xae4e878f4750f5cbdf1f660285c5de3c85005b4e388c386c96ef3eb9a5bb7d04	3	2027-02-03 04:49:19.20874+00
 \.
 
 
@@ -3999,25 +4004,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-04 04:30:01.993+00	2027-01-04 04:30:01.993+00	request	r0
-2	4	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.006+00	plan	free
-2	8	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.007+00	level	error
-2	1	2027-01-04 04:30:01.993+00	2027-01-04 04:30:01.993+00	sentry:user	id:0
-2	1	2027-01-04 04:30:01.997+00	2027-01-04 04:30:01.997+00	request	r1
-2	4	2027-01-04 04:30:01.997+00	2027-01-04 04:30:02.007+00	plan	gold
-2	1	2027-01-04 04:30:01.997+00	2027-01-04 04:30:01.997+00	sentry:user	id:1
-2	1	2027-01-04 04:30:01.998+00	2027-01-04 04:30:01.998+00	request	r2
-2	1	2027-01-04 04:30:01.998+00	2027-01-04 04:30:01.998+00	sentry:user	id:2
-2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	request	r3
-2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	sentry:user	id:3
-2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	request	r4
-2	1	2027-01-04 04:30:01.999+00	2027-01-04 04:30:01.999+00	sentry:user	id:4
-2	1	2027-01-04 04:30:02.005+00	2027-01-04 04:30:02.005+00	request	r5
-2	1	2027-01-04 04:30:02.005+00	2027-01-04 04:30:02.005+00	sentry:user	id:5
-2	1	2027-01-04 04:30:02.006+00	2027-01-04 04:30:02.006+00	request	r6
-2	1	2027-01-04 04:30:02.006+00	2027-01-04 04:30:02.006+00	sentry:user	id:6
-2	1	2027-01-04 04:30:02.007+00	2027-01-04 04:30:02.007+00	request	r7
-2	1	2027-01-04 04:30:02.007+00	2027-01-04 04:30:02.007+00	sentry:user	id:7
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r2
+2	5	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	plan	free
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:2
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r3
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:3
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r4
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:4
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r5
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:5
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r6
+2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:6
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r7
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:7
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r8
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:8
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r9
+2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:9
+2	9	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	level	error
+2	4	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	plan	gold
 \.
 
 
@@ -4067,8 +4072,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-6a2b36ae-dbc8-47d6-b51b-2b8a2e5ceb2b	55b19d31c3284452	2027-01-04 04:29:59.69+00	2027-01-04 04:30:05.766+00	{}	f
-6ede322d-494a-485a-866e-285bdb69742d	55b19d31c3284452	2027-01-04 04:30:06.455+00	2027-01-04 04:30:06.455+00	{"1": 1799037005806}	f
+8c57d789-5dd3-4019-a11f-5073181da6ca	e11c6d9ea57bf965	2027-01-04 04:49:18.13+00	2027-01-04 04:49:24.237+00	{"1": 1799038164152}	f
+c1b4c701-dd4f-4b74-bdf9-95a6ffda6502	e11c6d9ea57bf965	2027-01-04 04:49:25.9+00	2027-01-04 04:49:25.9+00	{"1": 1799038165263}	f
 \.
 
 
@@ -4077,9 +4082,9 @@ COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$JWfvX+EvYjMEMSkm7ijazQ$/zG8m46atZni9wmmmIhKUJ6UpJ3RJED56/sc6DOWUXc	2027-01-04 04:30:00.306951+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$VgQb+5YHCIZNXHnYuB4vcQ$T0du1IKKQ1JeniS9ASKzosGzJqie/6UOIl1APsdqyOA	2027-01-04 04:30:00.359803+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$A63NWzJEL4mNE1UKPyQZFQ$GZTjL1fQJIK5MSm/vOArGG9gCHFKUEEPuM1PhUW7ckI	2027-01-04 04:30:00.36883+00	2027-01-04 04:30:00.534564+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$YcnpxJK7VScri/BnYg0cAQ$j3k9tqBMJp9NH79H8mL+UfNTEz3CNgStjs+yNTiWG5E	2027-01-04 04:49:18.961903+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$2MTh+Ux3bQpUkOV0f7dqsQ$8tGBjeYCHxQO3MicoCo37w2gVU9YiTV01ljMz4VLrz4	2027-01-04 04:49:19.019839+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$a99Q9g8Y9NbGQead1ps3vA$FNxI+gS/94adkUVEBhauAK+tyy6WsVqOPqju3WHVMns	2027-01-04 04:49:19.030009+00	2027-01-04 04:49:19.20874+00	\N	\N	\N	f	f
 \.
 
 
@@ -4088,19 +4093,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-04 04:30:00.236918+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-04 04:30:00.31418+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-04 04:30:00.362964+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-04 04:30:00.370952+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-04 04:30:00.537393+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-04 04:30:00.869763+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-04 04:30:01.182804+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-04 04:30:01.51075+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-04 04:30:01.851442+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-04 04:30:02.855008+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-04 04:30:03.676514+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-04 04:30:04.631844+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-04 04:30:05.442296+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 04:49:18.891388+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 04:49:18.971274+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 04:49:19.023571+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 04:49:19.03253+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 04:49:19.211763+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 04:49:19.657784+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 04:49:19.983151+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 04:49:20.344696+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 04:49:20.682292+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 04:49:21.830679+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 04:49:22.77815+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 04:49:23.822927+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 04:49:24.628874+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4109,7 +4114,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-04 04:30:04.764+00
+1	1	prod	\N	\N	\N	2027-01-04 04:49:23.938+00
 \.
 
 
@@ -4118,7 +4123,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00
+1	1	prod	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00
 \.
 
 
@@ -4141,10 +4146,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-04 04:30:02.853364+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-04 04:30:03.249411+00	ignored	command line	{}	\N
-3	1	2027-01-04 04:30:04.098337+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-04 04:30:04.709196+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 04:49:21.828789+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 04:49:22.322447+00	ignored	command line	{}	\N
+3	1	2027-01-04 04:49:23.308809+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 04:49:23.89047+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4169,12 +4174,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	shop@1.0.0	prod
-1	4	1	2027-01-04 04:30:02.237+00	2027-01-04 04:30:02.237+00		
-1	2	13	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.135+00		
-1	6	1	2027-01-04 04:30:04.846+00	2027-01-04 04:30:04.846+00		
-1	7	1	2027-01-04 04:30:04.933+00	2027-01-04 04:30:04.933+00		
-1	9	1	2027-01-04 04:30:05.457+00	2027-01-04 04:30:05.457+00		
+1	1	1	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	shop@1.0.0	prod
+1	4	1	2027-01-04 04:49:21.167+00	2027-01-04 04:49:21.167+00		
+1	2	13	2027-01-04 04:49:20.829+00	2027-01-04 04:49:21.139+00		
+1	6	1	2027-01-04 04:49:23.995+00	2027-01-04 04:49:23.995+00		
+1	7	1	2027-01-04 04:49:24.107+00	2027-01-04 04:49:24.107+00		
+1	9	1	2027-01-04 04:49:24.641+00	2027-01-04 04:49:24.641+00		
 \.
 
 
@@ -4183,12 +4188,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:30:02.237+00	2027-01-04 04:30:02.237+00	\N	\N	\N	\N	2027-01-04 04:30:02.32+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	shop@1.0.0	2027-01-04 04:30:01.863+00	shop@1.0.0	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.912+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:30:01.993+00	2027-01-04 04:30:02.135+00	\N	\N	\N	\N	2027-01-04 04:30:02.041+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:30:04.846+00	2027-01-04 04:30:04.846+00	\N	\N	\N	\N	2027-01-04 04:30:04.909+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:30:04.933+00	2027-01-04 04:30:04.933+00	\N	\N	\N	\N	2027-01-04 04:30:04.963+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:30:05.457+00	2027-01-04 04:30:05.457+00	\N	\N	\N	\N	2027-01-04 04:30:05.466+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:49:21.167+00	2027-01-04 04:49:21.167+00	\N	\N	\N	\N	2027-01-04 04:49:21.252+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	shop@1.0.0	2027-01-04 04:49:20.695+00	shop@1.0.0	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.751+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:49:20.829+00	2027-01-04 04:49:21.139+00	\N	\N	\N	\N	2027-01-04 04:49:20.875+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:49:23.995+00	2027-01-04 04:49:23.995+00	\N	\N	\N	\N	2027-01-04 04:49:24.074+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:49:24.107+00	2027-01-04 04:49:24.107+00	\N	\N	\N	\N	2027-01-04 04:49:24.13+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:49:24.641+00	2027-01-04 04:49:24.641+00	\N	\N	\N	\N	2027-01-04 04:49:24.653+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4197,36 +4202,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-04 04:29:58.941+00
-2	0002_issues.sql	1	2027-01-04 04:29:58.957+00
-3	0003_events.sql	1	2027-01-04 04:29:58.969+00
-4	0004_pipeline.sql	1	2027-01-04 04:29:58.976+00
-5	0005_sentry8_views.sql	1	2027-01-04 04:29:58.979+00
-6	0006_users.sql	1	2027-01-04 04:29:58.985+00
-7	0007_api.sql	1	2027-01-04 04:29:58.997+00
-8	0008_integrations.sql	1	2027-01-04 04:29:59.01+00
-9	0009_maintenance.sql	1	2027-01-04 04:29:59.011+00
-10	0010_settings_and_disk.sql	1	2027-01-04 04:29:59.014+00
-11	0011_blob_owners.sql	1	2027-01-04 04:29:59.018+00
-12	0012_failed_items.sql	1	2027-01-04 04:29:59.019+00
-13	0013_outcome_categories.sql	1	2027-01-04 04:29:59.021+00
-14	0014_outbox.sql	1	2027-01-04 04:29:59.025+00
-15	0015_blocks.sql	1	2027-01-04 04:29:59.034+00
-16	0016_upgrade_and_packing.sql	1	2027-01-04 04:29:59.035+00
-17	0017_teams_and_audit_log.sql	1	2027-01-04 04:29:59.043+00
-18	0019_login_links_and_oidc.sql	1	2027-01-04 04:29:59.045+00
-19	0020_erasures.sql	1	2027-01-04 04:29:59.047+00
-20	0021_search.sql	1	2027-01-04 04:29:59.049+00
-21	0022_triage.sql	1	2027-01-04 04:29:59.05+00
-22	0023_assignment.sql	1	2027-01-04 04:29:59.054+00
-23	0024_forms.sql	1	2027-01-04 04:29:59.056+00
-24	0025_grouping_version_2.sql	1	2027-01-04 04:29:59.059+00
-25	0026_proguard.sql	1	2027-01-04 04:29:59.06+00
-26	0027_monitors.sql	1	2027-01-04 04:29:59.068+00
-27	0028_release_health.sql	1	2027-01-04 04:29:59.073+00
-28	0029_feedback.sql	1	2027-01-04 04:29:59.074+00
-29	0030_sentry_import.sql	1	2027-01-04 04:29:59.077+00
-30	0032_project_platform.sql	1	2027-01-04 04:29:59.078+00
+1	0001_projects.sql	1	2027-01-04 04:49:17.214+00
+2	0002_issues.sql	1	2027-01-04 04:49:17.236+00
+3	0003_events.sql	1	2027-01-04 04:49:17.249+00
+4	0004_pipeline.sql	1	2027-01-04 04:49:17.256+00
+5	0005_sentry8_views.sql	1	2027-01-04 04:49:17.259+00
+6	0006_users.sql	1	2027-01-04 04:49:17.265+00
+7	0007_api.sql	1	2027-01-04 04:49:17.277+00
+8	0008_integrations.sql	1	2027-01-04 04:49:17.291+00
+9	0009_maintenance.sql	1	2027-01-04 04:49:17.293+00
+10	0010_settings_and_disk.sql	1	2027-01-04 04:49:17.296+00
+11	0011_blob_owners.sql	1	2027-01-04 04:49:17.303+00
+12	0012_failed_items.sql	1	2027-01-04 04:49:17.305+00
+13	0013_outcome_categories.sql	1	2027-01-04 04:49:17.306+00
+14	0014_outbox.sql	1	2027-01-04 04:49:17.31+00
+15	0015_blocks.sql	1	2027-01-04 04:49:17.322+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 04:49:17.328+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 04:49:17.338+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 04:49:17.34+00
+19	0020_erasures.sql	1	2027-01-04 04:49:17.342+00
+20	0021_search.sql	1	2027-01-04 04:49:17.347+00
+21	0022_triage.sql	1	2027-01-04 04:49:17.348+00
+22	0023_assignment.sql	1	2027-01-04 04:49:17.352+00
+23	0024_forms.sql	1	2027-01-04 04:49:17.355+00
+24	0025_grouping_version_2.sql	1	2027-01-04 04:49:17.36+00
+25	0026_proguard.sql	1	2027-01-04 04:49:17.361+00
+26	0027_monitors.sql	1	2027-01-04 04:49:17.371+00
+27	0028_release_health.sql	1	2027-01-04 04:49:17.38+00
+28	0029_feedback.sql	1	2027-01-04 04:49:17.381+00
+29	0030_sentry_import.sql	1	2027-01-04 04:49:17.387+00
+30	0032_project_platform.sql	1	2027-01-04 04:49:17.387+00
 \.
 
 
@@ -4260,7 +4265,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-04 04:29:58.929262+00	2027-01-04 04:30:01.863+00	\N
+1	default	default	2027-01-04 04:49:17.200658+00	2027-01-04 04:49:20.695+00	\N
 \.
 
 
@@ -4269,7 +4274,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:30:04.74+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:49:23.915+00
 \.
 
 
@@ -4278,7 +4283,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-04 04:30:01.903083+00	2027-01-04 04:30:01.863+00	2027-01-04 04:30:01.863+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 04:49:20.740231+00	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	\N	\N	\N	t
 \.
 
 
@@ -4296,7 +4301,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-04 04:30:00.86702+00
+1	shop	shop	2027-01-04 04:49:19.654243+00
 \.
 
 

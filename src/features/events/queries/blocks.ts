@@ -57,6 +57,12 @@ function uncountedTags({ events }: Block): string {
   return JSON.stringify(Object.fromEntries(byKey));
 }
 
+function uncountedKeys({ first, events }: Block): string[] | undefined {
+  const keys = new Set<string>();
+  for (const event of events) for (const key of event.uncountedKeys ?? []) keys.add(key);
+  return first.uncountedKeys && [...keys];
+}
+
 function searchedValues({ fills, size }: Block): string | undefined {
   const values = searchedValuesIn(fills.filter((each) => each !== undefined));
   return values.length <= size * SEARCHED_SHARE ? values : undefined;
@@ -98,6 +104,7 @@ export async function writeBlocks<Event extends BlockEvent>(
     searched_values: ['text', searchedValues],
     tags: ['text', (block) => block.first.uncountedKeys && block.events.map(countedTags)],
     uncounted_tags: ['jsonb', uncountedTags],
+    uncounted_keys: ['text', uncountedKeys],
     fills: ['text', ({ fills }) => fills],
   });
   return places;

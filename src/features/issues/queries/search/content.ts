@@ -98,7 +98,9 @@ export const causesContain = (words: Pattern): Sql =>
 
 /** A condition on `event_blocks` that spares most of them the reading of their fills. */
 function blockMayHold(key: ContentKey, values: Pattern[]): Sql {
-  if (key !== 'trace') return sql`${mayHold(sql`searched_values`, values)} IS NOT FALSE`;
+  const isAmongValues = sql`${mayHold(sql`searched_values`, values)} IS NOT FALSE`;
+  if (key === 'error.value') return isAmongValues;
+  if (key === 'user.ip') return sql`${isAmongValues} AND (strpos(searched_values, ':"') > 0) IS NOT FALSE`;
   const prefixes = values.map(([start = '']) => tracePrefix(start));
   return prefixes.includes(undefined) ? sql`true` : sql`trace_prefixes && ${prefixes}::integer[]`;
 }
@@ -127,6 +129,8 @@ export function passFor(
     sql`SELECT project_id, event_id FROM internal.event_rows WHERE received_at >= ${since} AND ${holds}`;
   const hasTemplate = (holds: Sql): Sql =>
     sql`template_id IN (SELECT id FROM internal.event_templates WHERE ${isNear} AND ${holds})`;
+  if (condition.kind === 'field' && condition.field === 'platform')
+    return rows(matches(sql`platform`, condition.values));
   if (condition.kind === 'unhandled') return rows(hasTemplate(MAY_BE_UNHANDLED));
   if (condition.kind === 'text') {
     // Several words may reach from the title into the culprit.

@@ -35,7 +35,8 @@ const MOST_RARE_BLOCKS = 2000;
 const hasUncounted = (key: string, values: Pattern[]): Sql =>
   values.every(isExact)
     ? anyOf(values.map((value) => sql`uncounted_tags @> ${{ [key]: value }}`))
-    : sql`EXISTS (SELECT FROM jsonb_array_elements_text(uncounted_tags -> ${key}) value WHERE ${matches(sql`value`, values)})`;
+    : sql`(${key} = ANY(uncounted_keys)) IS NOT FALSE
+        AND EXISTS (SELECT FROM jsonb_array_elements_text(uncounted_tags -> ${key}) value WHERE ${matches(sql`value`, values)})`;
 
 function issueHasTag(key: string, values: Pattern[], oneByOne: boolean): Sql {
   const counters = subquery('internal.tag_counts')
@@ -52,7 +53,7 @@ function issueHasTag(key: string, values: Pattern[], oneByOne: boolean): Sql {
   }
   const ofIssue = { issue_id: sql`issues.id` };
   const notCounted = subquery('internal.event_blocks')
-    .select('uncounted_tags')
+    .select('uncounted_tags', 'uncounted_keys')
     .where(ofIssue)
     .whereSql(sql`NOT counted`);
   const inOwnBlocks = sql`EXISTS (SELECT FROM ${fenced(notCounted)} blocks WHERE ${has})`;
