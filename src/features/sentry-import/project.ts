@@ -22,7 +22,7 @@ async function findHolder(run: Run, { id }: ListedProject, slugs: string[], keys
   throw new UserError(`its id ${id} belongs to the project "${holder.slug}" here`);
 }
 
-async function createUnlessThere(run: Run, listed: ListedProject, keys: Key[]): Promise<void> {
+async function createUnlessThere(run: Run, listed: ListedProject, keys: Key[], forTeams: boolean): Promise<void> {
   const { context, report } = run;
   const { id } = listed;
   const wanted = await slugOf('project', listed.slug);
@@ -34,7 +34,7 @@ async function createUnlessThere(run: Run, listed: ListedProject, keys: Key[]): 
 
   if (!run.dryRun) {
     const [first] = keys;
-    await createProject(context, { name: slug, id, key: first?.public, secret: first?.secret ?? undefined });
+    await createProject(context, { name: slug, id, key: first?.public, secret: first?.secret ?? undefined, forTeams });
     await setProjectName(context.db, id, displayName(listed.name) || slug);
   }
   report.added.projects++;
@@ -82,7 +82,7 @@ export async function importProject(run: Run, listed: ListedProject, organizatio
   const keys = await attempt(run, 'keys of the project', listed.slug, () =>
     sentry.list(sentry.ofProject(listed.slug, 'keys'), Key),
   );
-  await createUnlessThere(run, listed, keys ?? []);
+  await createUnlessThere(run, listed, keys ?? [], !organization.openMembership);
   await importAccess(run, listed, organization);
   await importSettings(run, listed, settings);
   for (const key of keys ?? [])

@@ -94,7 +94,13 @@ export const routes: Route[] = [
     async (request, { body: { name, slug, platform } }) => {
       const team = await namedTeam(request);
       // Sentry's clients find a project's first key by this name.
-      const project = await request.run(createProject, { name, slug: slug ?? undefined, platform, keyName: 'Default' });
+      const project = await request.run(createProject, {
+        name,
+        slug: slug ?? undefined,
+        platform,
+        keyName: 'Default',
+        forTeams: true,
+      });
       await request.run(grantProject, { team: team.id, project: project.id });
       return projectJson(request, project.id);
     },

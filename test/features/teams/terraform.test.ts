@@ -89,6 +89,15 @@ test('a project comes back as it was sent, with its teams', async () => {
   );
 });
 
+test("a team's project is never open to everyone, even if its grant fails", async () => {
+  await errata.query('ALTER TABLE team_projects ADD CONSTRAINT refuse CHECK (false) NOT VALID');
+  const { status } = await api.post('/teams/acme/core/projects/', { name: 'ungranted' });
+  await errata.query('ALTER TABLE team_projects DROP CONSTRAINT refuse');
+  expect(status).toBe(500);
+  const settings = await errata.operate(getSettings, { project: 'ungranted', name: 'visibility' });
+  expect(settings).toMatchObject([{ typed: ['teams'] }]);
+});
+
 test('a refused change names its cause and changes nothing', async () => {
   const path = await newProject('strict');
   const before = await api.read(path);

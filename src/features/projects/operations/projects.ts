@@ -36,9 +36,11 @@ export const createProject = operation({
     platform: Platform,
     id: z.int().min(1).optional(),
     keyName: z.string().optional(),
+    /** Only admins see it from the first moment, until it is granted to a team. */
+    forTeams: z.boolean().default(false),
     ...KEY_PARTS,
   },
-  run: ({ db }, { name, slug: chosenSlug, platform, id: chosenId, keyName, ...keyParts }) =>
+  run: ({ db }, { name, slug: chosenSlug, platform, id: chosenId, keyName, forTeams, ...keyParts }) =>
     db.transaction(async (tx) => {
       const slug = await chooseSlug('project', name, chosenSlug);
       if (await queries.findProject(tx, slug)) throw new UserError(`There is already a project "${slug}"`);
@@ -46,6 +48,7 @@ export const createProject = operation({
       const holder = await queries.findProject(tx, id);
       if (holder) throw new UserError(`Project "${holder.slug}" has id ${id}`, { topic: 'project id' });
       const project = await queries.insertProject(tx, { id, slug, name, platform });
+      if (forTeams) await queries.updateSettings(tx, id, { visibility: ['teams'] });
       await createKey(tx, id, { ...keyParts, name: keyName });
       return project;
     }),
