@@ -47,7 +47,8 @@ CREATE TABLE internal.event_blocks (
   timestamps timestamptz[] NOT NULL,
   -- In no order, the first eight digits of each trace id in the fills, so that a search need not read those.
   trace_prefixes integer[] NOT NULL,
-  -- For the same end, the JSON of each exception's value and each IP address. Null where the fills have to be read.
+  -- For the same end, the JSON of each exception's value, thread's name and ip_address in the fills. Null where that
+  -- would be long, or an event has been sampled out.
   searched_values text,
   -- Those of an event's tags that are in tag_counts, as a JSON object. Null where the block is not counted.
   tags text[],

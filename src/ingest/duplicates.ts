@@ -70,7 +70,7 @@ export class Duplicates {
       await queue();
       this.#queued.set(key, true);
       if (!this.#tellOthers) return;
-      // The reply waits until Redis is sent the id, but not until Redis has synced it.
+      // A shared call is sent on the next tick. The reply waits for that, but not for Redis to sync the id.
       this.#tellOthers(key);
       await new Promise(process.nextTick);
     };

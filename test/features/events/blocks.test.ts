@@ -247,6 +247,7 @@ test('a long export has each event once and in order, however many arrived at th
   };
   const inOrder = rows.toSorted((a, b) => a.receivedAt - b.receivedAt).map(({ tags }) => tags.n);
   expect(await exported('')).toEqual(inOrder);
+  expect(await exported('error.type:LargeError')).toEqual(inOrder);
   await project.store(errorEvent('Late', { tags: { n: '21000' } }));
   expect(await exported('!error.type:LateError')).toEqual(inOrder);
   expect(await exported('!error.type:LargeError')).toEqual(['21000']);

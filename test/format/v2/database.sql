@@ -3470,7 +3470,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"2e69a585-d12d-45c9-af69-9df5d0167108","time":"2027-01-04T04:49:24.667Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"99c07d7626974924a2c55bf7daf3514e","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:49:24.661965+00	2027-01-04 04:49:25.055318+00	2027-01-04 04:49:27.162582+00
+1	1	{"id":"0d715bca-7a92-4694-adfc-e731094d2b0a","time":"2027-01-04T04:55:22.947Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"fe3dc99b6b1a482691e124386da06ae2","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:55:22.941792+00	2027-01-04 04:55:23.087936+00	2027-01-04 04:55:25.198868+00
 \.
 
 
@@ -3487,7 +3487,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:49:24.626155+00	2027-01-04 04:50:24.666+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:55:22.910358+00	2027-01-04 04:56:22.946+00	1	0	99
 \.
 
 
@@ -3496,7 +3496,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	ff78b4715985734f41590d1afb90da8e045765a0f74c85ef2321afc2ab86ad9a	{read,write,releases}	2027-01-04 04:49:20.678679+00	2027-01-04 04:49:23.887131+00	\N	t
+1	ci	be6f921f7166c2211ef91d81e1b7004e3d4be0985a2e8477b71a46a2987ba935	{read,write,releases}	2027-01-04 04:55:19.14312+00	2027-01-04 04:55:22.150367+00	\N	t
 \.
 
 
@@ -3505,8 +3505,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	2027-01-04 04:49:20.695+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/9ec5d805-b6c1-4f6a-97e9-4ba7eb6b12a4
-2	1	d820df25-4679-4b40-8d62-c5dc075a837a	2027-01-04 04:49:23.9+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	59875eae-5595-482f-85de-5c9633ee0899	2027-01-04 04:55:19.158+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/d1ff17ca-8a4f-4f79-81b7-9a321ea141de
+2	1	15745da2-6ace-4929-90fd-f4397091fc53	2027-01-04 04:55:22.172+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3515,8 +3515,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-19abdd0e-5c22-43c3-9e03-8217c69d5959	t	2027-01-04 04:49:23.492761+00
-19abdd0e-5c22-43c3-9e03-8217c69d5959	f	2027-01-04 04:49:25.849908+00
+bad8eef4-8281-4e32-87b1-bf67b7990d7b	t	2027-01-04 04:55:22.618524+00
+bad8eef4-8281-4e32-87b1-bf67b7990d7b	f	2027-01-04 04:55:23.80364+00
 \.
 
 
@@ -3549,8 +3549,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/fcf257d4-4cc0-4b67-b78c-69080b9176cd	2027-01-04 04:49:23.960379+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/c30893b4-f601-406d-b31b-e81b4ccf82b3	2027-01-04 04:49:23.985768+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/cc9520df-65c3-466b-a88c-fc5be0a7a45d	2027-01-04 04:55:22.258323+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/05ac542a-018d-429a-96d0-92f48ac9eb63	2027-01-04 04:55:22.294334+00
 \.
 
 
@@ -3559,9 +3559,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/43576d0b-7b09-46e3-972c-10e04ed27a1e	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b691d973-75fc-4a32-afa4-09196173df9b	72	326
 \.
 
 
@@ -3570,8 +3570,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/79bb8905-4b5f-46ed-af5f-838d3fce57d1	1	594
-bundles/1/43576d0b-7b09-46e3-972c-10e04ed27a1e	2	326
+bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	1	594
+bundles/1/b691d973-75fc-4a32-afa4-09196173df9b	2	326
 \.
 
 
@@ -3580,8 +3580,8 @@ bundles/1/43576d0b-7b09-46e3-972c-10e04ed27a1e	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:49:23.973124+00	2027-01-04 04:49:24.007877+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:49:23.991388+00	2027-01-04 04:49:24.117076+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:55:22.282103+00	2027-01-04 04:55:22.311506+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:55:22.297777+00	2027-01-04 04:55:22.40866+00	proguard
 \.
 
 
@@ -3590,7 +3590,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	d4389f6a-4410-4442-bf46-28c965b74f9b	ok	2027-01-04 04:49:20.695+00	\N	2027-01-04 04:49:20.695+00	f	f	\N	{"status": "ok", "receivedAt": 1799038160695}
+1	1	1	63d6122a-d895-453d-8441-f5ea0b0657d2	ok	2027-01-04 04:55:19.158+00	\N	2027-01-04 04:55:19.158+00	f	f	\N	{"status": "ok", "receivedAt": 1799038519158}
 \.
 
 
@@ -3599,7 +3599,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	b6019248-7957-4217-a7c1-97f2c95e4efc	2027-01-04 04:49:25.16621+00
+t	75c39299-3c5c-430a-b6d2-64afb957ec1a	2027-01-04 04:55:23.156438+00
 \.
 
 
@@ -3616,7 +3616,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-04 04:00:00+00	0	\\x433720543731f26c4337208985a88b70
+1	2027-01-04 04:00:00+00	0	\\x4339ee4647fa0b604339efc139c0e974
 \.
 
 
@@ -3633,7 +3633,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:49:22.769735+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:55:21.105198+00	\N
 \.
 
 
@@ -3650,8 +3650,8 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:49:23.735+00	f
-1	f499e5dc-444c-43fe-e215-47f10ba95812	2027-01-04 04:49:23.855+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:55:21.992+00	f
+1	9520cd14-299b-26a4-d034-23d0526626fa	2027-01-04 04:55:22.112+00	f
 \.
 
 
@@ -3660,14 +3660,14 @@ COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
 --
 
 COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, uncounted_keys, fills) FROM stdin;
-1	1	1	2027-01-04	422	f	{248bcd7f-bc30-442d-889e-ce8b3dc17ab9}	{"2027-01-04 04:49:20.695+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	\N	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"248bcd7fbc30442d889ece8b3dc17ab9\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799038160.695,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-2	1	2	2027-01-04	592	f	{934f3035-2588-46ca-a80a-f1832ae6161f,023d67d6-184b-4812-89ef-dacaf94a2a3b}	{"2027-01-04 04:49:20.829+00","2027-01-04 04:49:20.831+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold"], "level": ["error", "error"], "request": ["r0", "r1"], "sentry:user": ["id:0", "id:1"]}	\N	{"{\\"event_id\\":\\"934f3035258846caa80af1832ae6161f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799038160.829,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"023d67d6184b481289efdacaf94a2a3b\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799038160.831,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
-15	1	4	2027-01-04	159	f	{623de26e-cd47-41ef-9949-50aa7794fab8}	{"2027-01-04 04:49:21.167+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"623de26ecd4741ef994950aa7794fab8\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038161.167,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-04	158	f	{eda03a28-90e8-4f98-8279-3c7974d0476a}	{"2027-01-04 04:49:21.139+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"eda03a2890e84f9882793c7974d0476a\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038161.139,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-4	1	2	2027-01-04	2666	t	{3ac118c4-c1a7-4ad2-8113-975c3b8cacfd,fc783c08-3aad-4e32-b435-39aabf8cff53,eb1b7110-0659-4153-b4c8-37d9dc26fe57,850bc905-7f20-434c-af58-dc6a688a2378,6290e2d6-37e5-42a8-bb40-65c3ad820f33,efcd12cf-656e-484a-9e42-77ba647b3588,710e3ad9-0c6c-4951-b690-eaf9bfb404ae,9f41dc4a-4bf1-437f-abc3-b221f8ea6650,c9677887-f5b2-4f4e-bc25-c188159a3623,579e565b-d4c9-4f4f-8968-037c18c85abf}	{"2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.836+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00","2027-01-04 04:49:20.837+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:8\\"}","{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:9\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:10"]}	{request,sentry:user}	{"{\\"event_id\\":\\"3ac118c4c1a74ad28113975c3b8cacfd\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"fc783c083aad4e32b43539aabf8cff53\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"eb1b711006594153b4c837d9dc26fe57\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"850bc9057f20434caf58dc6a688a2378\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6290e2d637e542a8bb4065c3ad820f33\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799038160.836,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"efcd12cf656e484a9e4277ba647b3588\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"710e3ad90c6c4951b690eaf9bfb404ae\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"9f41dc4a4bf1437fabc3b221f8ea6650\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"c9677887f5b24f4ebc25c188159a3623\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799038160.837,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-04	216	f	{7d7804c9-33fa-40d8-88df-8d6e843af182}	{"2027-01-04 04:49:23.995+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	\N	{"{\\"event_id\\":\\"7d7804c933fa40d888df8d6e843af182\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799038163.995,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-04	146	f	{be14ae11-975e-4e0f-8e2c-d220523ff1d5}	{"2027-01-04 04:49:24.107+00"}	{}	"no card"	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"be14ae11975e4e0f8e2cd220523ff1d5\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799038164.107,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-04	163	f	{99c07d76-2697-4924-a2c5-5bf7daf3514e}	{"2027-01-04 04:49:24.641+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"99c07d7626974924a2c55bf7daf3514e\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038164.641,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+1	1	1	2027-01-04	422	f	{59875eae-5595-482f-85de-5c9633ee0899}	{"2027-01-04 04:55:19.158+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	\N	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"59875eae5595482f85de5c9633ee0899\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799038519.158,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+2	1	2	2027-01-04	592	f	{7efb251c-65aa-47af-b548-b1b223c59995,6a56b864-8cb4-40a3-a24e-951980e0a143}	{"2027-01-04 04:55:19.299+00","2027-01-04 04:55:19.305+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold"], "level": ["error", "error"], "request": ["r0", "r1"], "sentry:user": ["id:0", "id:1"]}	\N	{"{\\"event_id\\":\\"7efb251c65aa47afb548b1b223c59995\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799038519.299,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6a56b8648cb440a3a24e951980e0a143\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799038519.305,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
+15	1	4	2027-01-04	159	f	{dc3903f9-0338-4965-90bd-f60778f159de}	{"2027-01-04 04:55:19.627+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"dc3903f90338496590bdf60778f159de\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038519.627,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	156	f	{289d5601-5e35-4655-a9ae-f74225812d9e}	{"2027-01-04 04:55:19.6+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"289d56015e354655a9aef74225812d9e\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038519.6,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+4	1	2	2027-01-04	2663	t	{032f661c-e2ac-47d8-9c73-fb8a7d71751d,edbf4fb7-c909-470f-857b-3109a10d79c5,66506326-7789-4d6e-99fe-535dee48d015,f213735d-f7a8-4aa8-8747-8fedc99ceeaa,8433bb90-bec5-4f85-89f0-36676c602c0b,691a05f7-6d0c-423f-bf3e-e5a0e3a4ba93,dfd4f692-885c-47b4-b229-8a4296ed1b0e,e124f602-4563-4e67-9560-728fcf3af12c,60f29f28-92d4-4665-b1b3-6db0639aa7e8,b78628b2-7391-4a03-a00e-4c8211449ade}	{"2027-01-04 04:55:19.308+00","2027-01-04 04:55:19.309+00","2027-01-04 04:55:19.309+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:8\\"}","{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:9\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:10"]}	{request,sentry:user}	{"{\\"event_id\\":\\"032f661ce2ac47d89c73fb8a7d71751d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799038519.308,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"edbf4fb7c909470f857b3109a10d79c5\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799038519.309,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6650632677894d6e99fe535dee48d015\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799038519.309,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"f213735df7a84aa887478fedc99ceeaa\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8433bb90bec54f8589f036676c602c0b\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"691a05f76d0c423fbf3ee5a0e3a4ba93\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"dfd4f692885c47b4b2298a4296ed1b0e\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e124f60245634e679560728fcf3af12c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"60f29f2892d44665b1b36db0639aa7e8\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{8924480f-5ce5-4f0a-a65a-8e5aec322d9e}	{"2027-01-04 04:55:22.301+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	\N	{"{\\"event_id\\":\\"8924480f5ce54f0aa65a8e5aec322d9e\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799038522.301,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{ac755a27-20ec-4a2c-9a2b-825fba8b7bed}	{"2027-01-04 04:55:22.386+00"}	{}	"no card"	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"ac755a2720ec4a2c9a2b825fba8b7bed\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799038522.386,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{fe3dc99b-6b1a-4826-91e1-24386da06ae2}	{"2027-01-04 04:55:22.924+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"fe3dc99b6b1a482691e124386da06ae2\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038522.924,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3676,24 +3676,24 @@ COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	1	2027-01-04 04:49:20.695+00	1	2027-01-04 04:49:20.695+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	934f3035-2588-46ca-a80a-f1832ae6161f	2	2027-01-04 04:49:20.829+00	2	2027-01-04 04:49:20.829+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	023d67d6-184b-4812-89ef-dacaf94a2a3b	2	2027-01-04 04:49:20.831+00	3	2027-01-04 04:49:20.831+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	3ac118c4-c1a7-4ad2-8113-975c3b8cacfd	2	2027-01-04 04:49:20.836+00	4	2027-01-04 04:49:20.836+00	4	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	fc783c08-3aad-4e32-b435-39aabf8cff53	2	2027-01-04 04:49:20.836+00	5	2027-01-04 04:49:20.836+00	4	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	eb1b7110-0659-4153-b4c8-37d9dc26fe57	2	2027-01-04 04:49:20.836+00	6	2027-01-04 04:49:20.836+00	4	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	850bc905-7f20-434c-af58-dc6a688a2378	2	2027-01-04 04:49:20.836+00	7	2027-01-04 04:49:20.836+00	4	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	6290e2d6-37e5-42a8-bb40-65c3ad820f33	2	2027-01-04 04:49:20.836+00	8	2027-01-04 04:49:20.836+00	4	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	efcd12cf-656e-484a-9e42-77ba647b3588	2	2027-01-04 04:49:20.837+00	9	2027-01-04 04:49:20.837+00	4	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	710e3ad9-0c6c-4951-b690-eaf9bfb404ae	2	2027-01-04 04:49:20.837+00	10	2027-01-04 04:49:20.837+00	4	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	9f41dc4a-4bf1-437f-abc3-b221f8ea6650	2	2027-01-04 04:49:20.837+00	11	2027-01-04 04:49:20.837+00	4	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	c9677887-f5b2-4f4e-bc25-c188159a3623	2	2027-01-04 04:49:20.837+00	12	2027-01-04 04:49:20.837+00	4	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	623de26e-cd47-41ef-9949-50aa7794fab8	4	2027-01-04 04:49:21.167+00	15	2027-01-04 04:49:21.167+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	eda03a28-90e8-4f98-8279-3c7974d0476a	2	2027-01-04 04:49:21.139+00	14	2027-01-04 04:49:21.139+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	579e565b-d4c9-4f4f-8968-037c18c85abf	2	2027-01-04 04:49:20.837+00	13	2027-01-04 04:49:20.837+00	4	10	f	\N	error	python	<erased>	\N	\N
-1	7d7804c9-33fa-40d8-88df-8d6e843af182	6	2027-01-04 04:49:23.995+00	17	2027-01-04 04:49:23.995+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	be14ae11-975e-4e0f-8e2c-d220523ff1d5	7	2027-01-04 04:49:24.107+00	18	2027-01-04 04:49:24.107+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	99c07d76-2697-4924-a2c5-5bf7daf3514e	9	2027-01-04 04:49:24.641+00	20	2027-01-04 04:49:24.641+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	59875eae-5595-482f-85de-5c9633ee0899	1	2027-01-04 04:55:19.158+00	1	2027-01-04 04:55:19.158+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	7efb251c-65aa-47af-b548-b1b223c59995	2	2027-01-04 04:55:19.299+00	2	2027-01-04 04:55:19.299+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	6a56b864-8cb4-40a3-a24e-951980e0a143	2	2027-01-04 04:55:19.305+00	3	2027-01-04 04:55:19.305+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	032f661c-e2ac-47d8-9c73-fb8a7d71751d	2	2027-01-04 04:55:19.308+00	4	2027-01-04 04:55:19.308+00	4	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	edbf4fb7-c909-470f-857b-3109a10d79c5	2	2027-01-04 04:55:19.309+00	5	2027-01-04 04:55:19.309+00	4	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	66506326-7789-4d6e-99fe-535dee48d015	2	2027-01-04 04:55:19.309+00	6	2027-01-04 04:55:19.309+00	4	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	f213735d-f7a8-4aa8-8747-8fedc99ceeaa	2	2027-01-04 04:55:19.31+00	7	2027-01-04 04:55:19.31+00	4	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	8433bb90-bec5-4f85-89f0-36676c602c0b	2	2027-01-04 04:55:19.31+00	8	2027-01-04 04:55:19.31+00	4	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	691a05f7-6d0c-423f-bf3e-e5a0e3a4ba93	2	2027-01-04 04:55:19.31+00	9	2027-01-04 04:55:19.31+00	4	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	dfd4f692-885c-47b4-b229-8a4296ed1b0e	2	2027-01-04 04:55:19.311+00	10	2027-01-04 04:55:19.311+00	4	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	e124f602-4563-4e67-9560-728fcf3af12c	2	2027-01-04 04:55:19.311+00	11	2027-01-04 04:55:19.311+00	4	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	60f29f28-92d4-4665-b1b3-6db0639aa7e8	2	2027-01-04 04:55:19.311+00	12	2027-01-04 04:55:19.311+00	4	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	dc3903f9-0338-4965-90bd-f60778f159de	4	2027-01-04 04:55:19.627+00	15	2027-01-04 04:55:19.627+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	289d5601-5e35-4655-a9ae-f74225812d9e	2	2027-01-04 04:55:19.6+00	14	2027-01-04 04:55:19.6+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	b78628b2-7391-4a03-a00e-4c8211449ade	2	2027-01-04 04:55:19.311+00	13	2027-01-04 04:55:19.311+00	4	10	f	\N	error	python	<erased>	\N	\N
+1	8924480f-5ce5-4f0a-a65a-8e5aec322d9e	6	2027-01-04 04:55:22.301+00	17	2027-01-04 04:55:22.301+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	ac755a27-20ec-4a2c-9a2b-825fba8b7bed	7	2027-01-04 04:55:22.386+00	18	2027-01-04 04:55:22.386+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	fe3dc99b-6b1a-4826-91e1-24386da06ae2	9	2027-01-04 04:55:22.924+00	20	2027-01-04 04:55:22.924+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
@@ -3717,7 +3717,7 @@ COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	e779c905-77de-4094-b4ae-84252a452aa2	2027-01-04 04:49:24.229901+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-440-1799038164243-5eae085da5314775a1b593d93fa36639","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPV3CzMTe/hl4uHg4G4mVi4gusGi5m7g4GZ7b6g1HfFUnfdcDgchgHGOMAwTAgDt6HHGxS4yl+t4IV9ydCXC7htu6GTTduOXMuuvtXEp7pqKqqbiqiCUG3XyeNJ/dSqUUJer9tuBb8GjsUED71iITtzhr6sKO/I0DiTsTz+phQSBBayM0Pjb5ZSygoCudDwKIkGhl4xJXKcPcI6GcuenA8OKMZvR8Yf4hsC0+wHZmQMcAgBazz7AH0UGIIv/Cp9G2+gkWb/+QUB43uKEbqkmQXolvtI5Q4Nss+yCTJlz5AeomwM/fmysONFVXzSJ5N5H1O4WXbYo3zAdLtuBe23LZ3ZmxFaddeIlsoUkoNGfJd78BAoxnEu5CJ0esk7qEYJWF7YuqNno9sHjor+/sm+7J8p+H/sBg=="}}	event	\N
+1	1	59296495-d8e5-4ceb-8f2c-4cddf1aa7524	2027-01-04 04:55:22.510576+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-436-1799038522515-acb56fd289a24cd1ba0913887be22c38","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwcNc3SzcTO/hl4uHg4G4mli4gusGi5m5g4GZ7X5Bqe+KJeiGw+EwDDDGAYZhQhi4DT3eoMBV/moFz+xLhrpe0XSy+6m7Zmi5qTXf21HqWg/DeCQ6N7KGOJ67rjq1jZS1bEV1u227FfzSHIsJHmrFTHbiDHVdUd6RoXAhY3n4TSkkCMxkJ4bC31RVVSUhkAvpZ0mkGWrFmMhx9qB1NJY9OR8cUIzfjow/xDcExslrZhIMcAgBazz7AHUS0MEXfpW+jTdQSJP//IKA8T3FCFXSxAJ0z32k8oAC2RfdBJnzJaSnOB9Cf7mMdrweJZ+NyWTexxTulh32qB8w225bQf9tT2f2ZoBS2zWipTKG5KAQ3+URPASKcZwLuQiVXpZDfAhgeWYLBc6GbPvAUSneL+zLfknB/2M3"}}	event	\N
 \.
 
 
@@ -3782,7 +3782,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	f9c41a8a-6f0c-4c47-9d75-0502547c7de1	https://errors.example.com	f	\N	098a4203-7324-4153-9ec5-f2ad2fa0c64d	{}	none	1	\N	{}	10330737-1799038156642671894	0
+t	72e39383-752d-4510-8b61-71f86c834b1a	https://errors.example.com	f	\N	4c850a7d-15a1-473b-8f4b-d97351b3f772	{}	none	1	\N	{}	10428849-1799038515770687270	0
 \.
 
 
@@ -3837,8 +3837,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\x0f8301c4a3f9a6e80a8eaf861e1c55114bbc2661f4a82192c35bc8e5c21d0f5a	0	2027-01-04 05:04:19.195491+00
-\\x645976264272dda387dd521ef25cfa3b802f67ace3c5ba51937d4c341f2aabf7	0	2027-01-04 05:04:19.197619+00
+\\xbd5350fc1a7f866f7b0d42a23c3bdca97a194ce44218468f1f84f297168fac95	0	2027-01-04 05:10:17.904455+00
+\\xf945a98fa2dacf15aa10065c83362ac1f5ddd067f0387c613fa6015e1436c987	0	2027-01-04 05:10:17.906015+00
 \.
 
 
@@ -3855,7 +3855,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:49:20.695+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:55:19.158+00	\N	\N
 \.
 
 
@@ -3864,7 +3864,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	waiting	2027-01-04 04:49:20.740231+00	2027-01-04 04:49:20.695+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	\N
+1	1	database	production	waiting	2027-01-04 04:55:19.208337+00	2027-01-04 04:55:19.158+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	\N
 \.
 
 
@@ -3890,9 +3890,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	1	2027-01-04 04:49:26.224822+00	\N
-2	1	notification	3	2	1	2027-01-04 04:49:26.355149+00	\N
-4	1	alert	1	1	1	2027-01-04 04:49:27.162582+00	\N
+1	1	notification	3	1	1	2027-01-04 04:55:24.237844+00	\N
+2	1	notification	3	2	1	2027-01-04 04:55:24.370193+00	\N
+4	1	alert	1	1	1	2027-01-04 04:55:25.198868+00	\N
 \.
 
 
@@ -3920,7 +3920,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-99d0a6973dee4b3cb99789fd33bcf230	1	0b75781624444bdb9c340b29d8861b09	t	\N	2027-01-04 04:49:17.213755+00	\N
+c512d17233a3432cbcd2a8b6c978c9d3	1	8b6fd050e77344d3970edaed2c295647	t	\N	2027-01-04 04:55:16.334298+00	\N
 \.
 
 
@@ -3938,9 +3938,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	248bcd7f-bc30-442d-889e-ce8b3dc17ab9	2027-01-04 04:49:20.695+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	165ab102-e301-4f84-a146-ed8248df7148	\N	2027-01-04 04:49:20.695+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	d820df25-4679-4b40-8d62-c5dc075a837a	\N	2027-01-04 04:49:23.9+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	59875eae-5595-482f-85de-5c9633ee0899	59875eae-5595-482f-85de-5c9633ee0899	2027-01-04 04:55:19.158+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	49b6373f-3f3f-4e13-93f5-e7a66c59f2e7	\N	2027-01-04 04:55:19.158+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	15745da2-6ace-4929-90fd-f4397091fc53	\N	2027-01-04 04:55:22.172+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3949,17 +3949,17 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-f5df5d11-9c76-415c-a62e-29b0d9800410	2027-01-04 04:49:20.740231+00
-1619263f-000b-4a47-a122-9016bf119354	2027-01-04 04:49:20.863339+00
-c6821803-90fb-4d3d-b355-690e2a7ed181	2027-01-04 04:49:21.114197+00
-0acbabdf-f4cb-4872-af37-11191c96d2f7	2027-01-04 04:49:21.147478+00
-b66f664c-b205-4953-9f78-4beb5d349485	2027-01-04 04:49:21.248612+00
-7151833e-93fa-482f-843a-6cc702eef46c	2027-01-04 04:49:21.348565+00
-67d3d42f-93c1-4415-b799-7905dee1d0a9	2027-01-04 04:49:23.914919+00
-db72e2c2-ecd2-449d-ac6c-4fc850eb13dc	2027-01-04 04:49:24.068504+00
-29df4f58-c090-4c47-8909-05fa7d935114	2027-01-04 04:49:24.124677+00
-d1c208ea-09b6-4044-95b2-eab72283ce8a	2027-01-04 04:49:24.229901+00
-304fab2b-eef6-4f9f-aec5-4b7a27fbee9e	2027-01-04 04:49:24.650349+00
+e23c0dd4-a88b-4e20-93ed-cafb27011073	2027-01-04 04:55:19.208337+00
+924ef988-5da9-4c1f-9190-8c16ba555225	2027-01-04 04:55:19.339801+00
+42bddeba-8d1b-4d76-b549-f533d82be712	2027-01-04 04:55:19.579922+00
+8302316f-5c3a-45d6-ad80-8372a04a35df	2027-01-04 04:55:19.607887+00
+fa2104b7-98e1-4683-9814-0c2b35e6df5e	2027-01-04 04:55:19.706869+00
+09f3df60-b2dd-45e7-8e36-72b87fec44c7	2027-01-04 04:55:19.805635+00
+d641648e-b15e-4076-aa48-ffa160df8269	2027-01-04 04:55:22.188218+00
+4c57901a-3a84-4232-9429-1338e2da6db5	2027-01-04 04:55:22.361969+00
+600d97c8-4924-406a-b1de-0b549d759217	2027-01-04 04:55:22.416465+00
+ebc217cd-6482-4a80-865a-2794e9042016	2027-01-04 04:55:22.510576+00
+d9e771a9-bab4-4bb3-a279-3ce2a4fdf863	2027-01-04 04:55:22.931749+00
 \.
 
 
@@ -3977,7 +3977,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-04 04:49:23.139064+00	\N	\N	00:00:00
+2027-01-04 04:55:22.139469+00	\N	\N	00:00:00
 \.
 
 
@@ -3995,7 +3995,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\xae4e878f4750f5cbdf1f660285c5de3c85005b4e388c386c96ef3eb9a5bb7d04	3	2027-02-03 04:49:19.20874+00
+\\xd1434606210df4734a5474e88f6d5a361cf2e760fd469b4fd8b4666252eb5770	3	2027-02-03 04:55:17.916321+00
 \.
 
 
@@ -4004,25 +4004,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r2
-2	5	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	plan	free
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:2
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r3
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:3
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r4
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:4
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r5
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:5
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	request	r6
-2	1	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.836+00	sentry:user	id:6
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r7
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:7
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r8
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:8
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	request	r9
-2	1	2027-01-04 04:49:20.837+00	2027-01-04 04:49:20.837+00	sentry:user	id:9
-2	9	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	level	error
-2	4	2027-01-04 04:49:20.836+00	2027-01-04 04:49:20.837+00	plan	gold
+2	1	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.308+00	request	r2
+2	5	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.311+00	plan	free
+2	1	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.308+00	sentry:user	id:2
+2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	request	r3
+2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	sentry:user	id:3
+2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	request	r4
+2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	sentry:user	id:4
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r5
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:5
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r6
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:6
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r7
+2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:7
+2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	request	r8
+2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	sentry:user	id:8
+2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	request	r9
+2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	sentry:user	id:9
+2	9	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.311+00	level	error
+2	4	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.311+00	plan	gold
 \.
 
 
@@ -4072,8 +4072,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-8c57d789-5dd3-4019-a11f-5073181da6ca	e11c6d9ea57bf965	2027-01-04 04:49:18.13+00	2027-01-04 04:49:24.237+00	{"1": 1799038164152}	f
-c1b4c701-dd4f-4b74-bdf9-95a6ffda6502	e11c6d9ea57bf965	2027-01-04 04:49:25.9+00	2027-01-04 04:49:25.9+00	{"1": 1799038165263}	f
+8f55c907-d884-4c1a-86d2-0d0704766f1f	85d1220ef2f55519	2027-01-04 04:55:17.13+00	2027-01-04 04:55:23.192+00	{}	f
+1a15d646-1411-4a70-86e6-329e6525d847	85d1220ef2f55519	2027-01-04 04:55:23.867+00	2027-01-04 04:55:23.867+00	{"1": 1799038523214}	f
 \.
 
 
@@ -4082,9 +4082,9 @@ c1b4c701-dd4f-4b74-bdf9-95a6ffda6502	e11c6d9ea57bf965	2027-01-04 04:49:25.9+00	2
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$YcnpxJK7VScri/BnYg0cAQ$j3k9tqBMJp9NH79H8mL+UfNTEz3CNgStjs+yNTiWG5E	2027-01-04 04:49:18.961903+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$2MTh+Ux3bQpUkOV0f7dqsQ$8tGBjeYCHxQO3MicoCo37w2gVU9YiTV01ljMz4VLrz4	2027-01-04 04:49:19.019839+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$a99Q9g8Y9NbGQead1ps3vA$FNxI+gS/94adkUVEBhauAK+tyy6WsVqOPqju3WHVMns	2027-01-04 04:49:19.030009+00	2027-01-04 04:49:19.20874+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$fwBMJMSC06KsqKDzsfKaHg$T+c9jUC3gO3098/2cHBKGUR2Grlt9xjSOdtZkkPWaz4	2027-01-04 04:55:17.716277+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$tVpClAPtSNL0uvxijbCVWw$kJw016QQYOxAk2nx3UwMf4afdNKpj5iS8ozICbnVOA0	2027-01-04 04:55:17.768549+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$lEMtvjXMcYV+k2Akfdxbkw$KFfi67sDGdTWI7Bx8ObXIfQ18sx2fxAwBy9xRio5zvU	2027-01-04 04:55:17.777338+00	2027-01-04 04:55:17.916321+00	\N	\N	\N	f	f
 \.
 
 
@@ -4093,19 +4093,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-04 04:49:18.891388+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-04 04:49:18.971274+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-04 04:49:19.023571+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-04 04:49:19.03253+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-04 04:49:19.211763+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-04 04:49:19.657784+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-04 04:49:19.983151+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-04 04:49:20.344696+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-04 04:49:20.682292+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-04 04:49:21.830679+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-04 04:49:22.77815+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-04 04:49:23.822927+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-04 04:49:24.628874+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 04:55:17.642977+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 04:55:17.723333+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 04:55:17.771404+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 04:55:17.779488+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 04:55:17.919265+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 04:55:18.24578+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 04:55:18.53804+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 04:55:18.84083+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 04:55:19.14659+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 04:55:20.257511+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 04:55:21.114262+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 04:55:22.07516+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 04:55:22.912872+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4114,7 +4114,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-04 04:49:23.938+00
+1	1	prod	\N	\N	\N	2027-01-04 04:55:22.213+00
 \.
 
 
@@ -4123,7 +4123,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00
+1	1	prod	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00
 \.
 
 
@@ -4146,10 +4146,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-04 04:49:21.828789+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-04 04:49:22.322447+00	ignored	command line	{}	\N
-3	1	2027-01-04 04:49:23.308809+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-04 04:49:23.89047+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 04:55:20.255464+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 04:55:20.692164+00	ignored	command line	{}	\N
+3	1	2027-01-04 04:55:21.571105+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 04:55:22.156616+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4174,12 +4174,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	shop@1.0.0	prod
-1	4	1	2027-01-04 04:49:21.167+00	2027-01-04 04:49:21.167+00		
-1	2	13	2027-01-04 04:49:20.829+00	2027-01-04 04:49:21.139+00		
-1	6	1	2027-01-04 04:49:23.995+00	2027-01-04 04:49:23.995+00		
-1	7	1	2027-01-04 04:49:24.107+00	2027-01-04 04:49:24.107+00		
-1	9	1	2027-01-04 04:49:24.641+00	2027-01-04 04:49:24.641+00		
+1	1	1	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	shop@1.0.0	prod
+1	4	1	2027-01-04 04:55:19.627+00	2027-01-04 04:55:19.627+00		
+1	2	13	2027-01-04 04:55:19.299+00	2027-01-04 04:55:19.6+00		
+1	6	1	2027-01-04 04:55:22.301+00	2027-01-04 04:55:22.301+00		
+1	7	1	2027-01-04 04:55:22.386+00	2027-01-04 04:55:22.386+00		
+1	9	1	2027-01-04 04:55:22.924+00	2027-01-04 04:55:22.924+00		
 \.
 
 
@@ -4188,12 +4188,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:49:21.167+00	2027-01-04 04:49:21.167+00	\N	\N	\N	\N	2027-01-04 04:49:21.252+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	shop@1.0.0	2027-01-04 04:49:20.695+00	shop@1.0.0	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.751+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:49:20.829+00	2027-01-04 04:49:21.139+00	\N	\N	\N	\N	2027-01-04 04:49:20.875+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:49:23.995+00	2027-01-04 04:49:23.995+00	\N	\N	\N	\N	2027-01-04 04:49:24.074+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:49:24.107+00	2027-01-04 04:49:24.107+00	\N	\N	\N	\N	2027-01-04 04:49:24.13+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:49:24.641+00	2027-01-04 04:49:24.641+00	\N	\N	\N	\N	2027-01-04 04:49:24.653+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:55:19.627+00	2027-01-04 04:55:19.627+00	\N	\N	\N	\N	2027-01-04 04:55:19.71+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	shop@1.0.0	2027-01-04 04:55:19.158+00	shop@1.0.0	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.22+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:55:19.299+00	2027-01-04 04:55:19.6+00	\N	\N	\N	\N	2027-01-04 04:55:19.344+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:55:22.301+00	2027-01-04 04:55:22.301+00	\N	\N	\N	\N	2027-01-04 04:55:22.37+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:55:22.386+00	2027-01-04 04:55:22.386+00	\N	\N	\N	\N	2027-01-04 04:55:22.418+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:55:22.924+00	2027-01-04 04:55:22.924+00	\N	\N	\N	\N	2027-01-04 04:55:22.934+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4202,36 +4202,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-04 04:49:17.214+00
-2	0002_issues.sql	1	2027-01-04 04:49:17.236+00
-3	0003_events.sql	1	2027-01-04 04:49:17.249+00
-4	0004_pipeline.sql	1	2027-01-04 04:49:17.256+00
-5	0005_sentry8_views.sql	1	2027-01-04 04:49:17.259+00
-6	0006_users.sql	1	2027-01-04 04:49:17.265+00
-7	0007_api.sql	1	2027-01-04 04:49:17.277+00
-8	0008_integrations.sql	1	2027-01-04 04:49:17.291+00
-9	0009_maintenance.sql	1	2027-01-04 04:49:17.293+00
-10	0010_settings_and_disk.sql	1	2027-01-04 04:49:17.296+00
-11	0011_blob_owners.sql	1	2027-01-04 04:49:17.303+00
-12	0012_failed_items.sql	1	2027-01-04 04:49:17.305+00
-13	0013_outcome_categories.sql	1	2027-01-04 04:49:17.306+00
-14	0014_outbox.sql	1	2027-01-04 04:49:17.31+00
-15	0015_blocks.sql	1	2027-01-04 04:49:17.322+00
-16	0016_upgrade_and_packing.sql	1	2027-01-04 04:49:17.328+00
-17	0017_teams_and_audit_log.sql	1	2027-01-04 04:49:17.338+00
-18	0019_login_links_and_oidc.sql	1	2027-01-04 04:49:17.34+00
-19	0020_erasures.sql	1	2027-01-04 04:49:17.342+00
-20	0021_search.sql	1	2027-01-04 04:49:17.347+00
-21	0022_triage.sql	1	2027-01-04 04:49:17.348+00
-22	0023_assignment.sql	1	2027-01-04 04:49:17.352+00
-23	0024_forms.sql	1	2027-01-04 04:49:17.355+00
-24	0025_grouping_version_2.sql	1	2027-01-04 04:49:17.36+00
-25	0026_proguard.sql	1	2027-01-04 04:49:17.361+00
-26	0027_monitors.sql	1	2027-01-04 04:49:17.371+00
-27	0028_release_health.sql	1	2027-01-04 04:49:17.38+00
-28	0029_feedback.sql	1	2027-01-04 04:49:17.381+00
-29	0030_sentry_import.sql	1	2027-01-04 04:49:17.387+00
-30	0032_project_platform.sql	1	2027-01-04 04:49:17.387+00
+1	0001_projects.sql	1	2027-01-04 04:55:16.335+00
+2	0002_issues.sql	1	2027-01-04 04:55:16.352+00
+3	0003_events.sql	1	2027-01-04 04:55:16.365+00
+4	0004_pipeline.sql	1	2027-01-04 04:55:16.373+00
+5	0005_sentry8_views.sql	1	2027-01-04 04:55:16.376+00
+6	0006_users.sql	1	2027-01-04 04:55:16.383+00
+7	0007_api.sql	1	2027-01-04 04:55:16.399+00
+8	0008_integrations.sql	1	2027-01-04 04:55:16.415+00
+9	0009_maintenance.sql	1	2027-01-04 04:55:16.416+00
+10	0010_settings_and_disk.sql	1	2027-01-04 04:55:16.419+00
+11	0011_blob_owners.sql	1	2027-01-04 04:55:16.425+00
+12	0012_failed_items.sql	1	2027-01-04 04:55:16.426+00
+13	0013_outcome_categories.sql	1	2027-01-04 04:55:16.427+00
+14	0014_outbox.sql	1	2027-01-04 04:55:16.433+00
+15	0015_blocks.sql	1	2027-01-04 04:55:16.443+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 04:55:16.449+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 04:55:16.46+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 04:55:16.464+00
+19	0020_erasures.sql	1	2027-01-04 04:55:16.466+00
+20	0021_search.sql	1	2027-01-04 04:55:16.47+00
+21	0022_triage.sql	1	2027-01-04 04:55:16.47+00
+22	0023_assignment.sql	1	2027-01-04 04:55:16.476+00
+23	0024_forms.sql	1	2027-01-04 04:55:16.479+00
+24	0025_grouping_version_2.sql	1	2027-01-04 04:55:16.482+00
+25	0026_proguard.sql	1	2027-01-04 04:55:16.484+00
+26	0027_monitors.sql	1	2027-01-04 04:55:16.498+00
+27	0028_release_health.sql	1	2027-01-04 04:55:16.506+00
+28	0029_feedback.sql	1	2027-01-04 04:55:16.508+00
+29	0030_sentry_import.sql	1	2027-01-04 04:55:16.513+00
+30	0032_project_platform.sql	1	2027-01-04 04:55:16.513+00
 \.
 
 
@@ -4265,7 +4265,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-04 04:49:17.200658+00	2027-01-04 04:49:20.695+00	\N
+1	default	default	2027-01-04 04:55:16.320092+00	2027-01-04 04:55:19.158+00	\N
 \.
 
 
@@ -4274,7 +4274,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:49:23.915+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:55:22.19+00
 \.
 
 
@@ -4283,7 +4283,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-04 04:49:20.740231+00	2027-01-04 04:49:20.695+00	2027-01-04 04:49:20.695+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 04:55:19.208337+00	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	\N	\N	\N	t
 \.
 
 
@@ -4301,7 +4301,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-04 04:49:19.654243+00
+1	shop	shop	2027-01-04 04:55:18.243107+00
 \.
 
 

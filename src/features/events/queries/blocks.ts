@@ -64,7 +64,7 @@ function uncountedKeys({ first, events }: Block): string[] | undefined {
 }
 
 function searchedValues({ fills, size }: Block): string | undefined {
-  const values = searchedValuesIn(fills.filter((each) => each !== undefined));
+  const values = searchedValuesIn(fills);
   return values.length <= size * SEARCHED_SHARE ? values : undefined;
 }
 
@@ -100,7 +100,7 @@ export async function writeBlocks<Event extends BlockEvent>(
     counted: ['boolean', ({ first }) => first.uncountedKeys !== undefined],
     event_ids: ['uuid', (block) => block.events.map((event) => event.eventId)],
     timestamps: ['time', (block) => block.events.map((event) => event.timestamp)],
-    trace_prefixes: ['integer', ({ fills }) => tracePrefixesIn(fills.filter((each) => each !== undefined))],
+    trace_prefixes: ['integer', ({ fills }) => tracePrefixesIn(fills)],
     searched_values: ['text', searchedValues],
     tags: ['text', (block) => block.first.uncountedKeys && block.events.map(countedTags)],
     uncounted_tags: ['jsonb', uncountedTags],

@@ -13,7 +13,7 @@ import {
   withMatches,
 } from '../../issues/index.ts';
 
-/** This many events are read block by block and then sorted, which fits into Postgres's memory. */
+/** About this many events at a time are read block by block and then sorted. */
 const PART_EVENTS = 10_000;
 
 /**
@@ -35,23 +35,40 @@ function sortedMatches(rows: Sql, filter: Filter, paths: string[][]): Sql {
     OFFSET 0)`;
 }
 
+/** A query with one row for each part, in order, and a query for the rows of the one that is called `part`. */
+type Parts = [parts: Sql, rows: Sql];
+
+/** Splits the rows that a lookup has found. */
+const partsOfRows = (rows: Sql): Parts => [
+  sql`
+    SELECT array_agg(event) AS events FROM (
+      SELECT e::internal.event_rows AS event, row_number() OVER (ORDER BY received_at, id) FROM (${rows}) e
+    ) numbered GROUP BY row_number / ${PART_EVENTS} ORDER BY min(row_number)`,
+  sql`SELECT * FROM unnest(part.events)`,
+];
+
+/** Splits the time of receipt, so that the first part can be read before the others are known. */
+function partsOfTime(db: Db, range: TimeRange): Parts {
+  const rows = (received: Sql) =>
+    from(db, 'internal.event_rows').whereSql(sql`kept AND ${inRange(sql`timestamp`, range)} AND ${received}`);
+  // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
+  const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
+  return [
+    sql`
+      SELECT received_at AS since, lead(received_at, 1, 'infinity') OVER (ORDER BY received_at) AS until FROM (
+        SELECT received_at, row_number() OVER (ORDER BY received_at) FROM ${rows(sql`received_at >= ${since}`)} e
+      ) numbered WHERE row_number % ${PART_EVENTS} = 1`,
+    sql`SELECT * FROM ${rows(sql`received_at >= part.since AND received_at < part.until`)} e`,
+  ];
+}
+
 /**
  * A subquery with the columns of the view `events`, and `at_paths`. That is a JSON array of the values at `paths` in the
  * event's data, none of which may lead into its template.
  */
 export async function eventsByArrival(db: Db, filter: Filter, range: TimeRange, paths: string[][]): Promise<Sql> {
   const found = await candidateRows(db, filter, range);
-  if (found) return sortedMatches(sql`${found.rows} AND e.kept`, filter, paths);
-
-  const rows = (received: Sql) =>
-    from(db, 'internal.event_rows').whereSql(sql`kept AND ${inRange(sql`timestamp`, range)} AND ${received}`);
-  // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
-  const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
-  const ofPart = rows(sql`received_at >= part.since AND received_at < part.until`);
-  return sql`(
-    SELECT events.* FROM (
-      SELECT received_at AS since, lead(received_at, 1, 'infinity') OVER (ORDER BY received_at) AS until FROM (
-        SELECT received_at, row_number() OVER (ORDER BY received_at) FROM ${rows(sql`received_at >= ${since}`)} e
-      ) numbered WHERE row_number % ${PART_EVENTS} = 1
-    ) part, LATERAL ${sortedMatches(sql`SELECT * FROM ${ofPart} e`, filter, paths)} events)`;
+  const [parts, rows] = found ? partsOfRows(sql`${found.rows} AND e.kept`) : partsOfTime(db, range);
+  // A lateral join keeps the order of the parts. An ORDER BY would sort all events once more.
+  return sql`(SELECT events.* FROM (${parts}) part, LATERAL ${sortedMatches(rows, filter, paths)} events)`;
 }

@@ -100,6 +100,7 @@ export const causesContain = (words: Pattern): Sql =>
 function blockMayHold(key: ContentKey, values: Pattern[]): Sql {
   const isAmongValues = sql`${mayHold(sql`searched_values`, values)} IS NOT FALSE`;
   if (key === 'error.value') return isAmongValues;
+  // An address follows a colon there, which tells even `has:user.ip` from the values of exceptions.
   if (key === 'user.ip') return sql`${isAmongValues} AND (strpos(searched_values, ':"') > 0) IS NOT FALSE`;
   const prefixes = values.map(([start = '']) => tracePrefix(start));
   return prefixes.includes(undefined) ? sql`true` : sql`trace_prefixes && ${prefixes}::integer[]`;

@@ -45,7 +45,8 @@ async function lookUpCondition(db: Db, condition: Condition, { issueId, start }:
   // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
   const since = start ? new Date(start.getTime() - HOUR) : '-infinity';
   const pass = passFor(condition, since, inScope(db, sql`project_id`), issueId);
-  if (pass) return { queries: [pass], cost: PASS_COST };
+  // Most events of a project have the same platform, so any other lookup is better.
+  if (pass) return { queries: [pass], cost: condition.kind === 'field' ? MOST_EVENTS : PASS_COST };
   if (condition.kind === 'id' && !condition.negated) {
     const query = sql`SELECT project_id, event_id FROM internal.event_rows WHERE event_id = ${condition.eventId}`;
     return { queries: [query], cost: 0 };
