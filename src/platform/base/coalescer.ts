@@ -59,7 +59,8 @@ export class Coalescer<T> {
       else this.#flushWhenQuiet();
     };
     this.#watching = true;
-    if (quietMs > 0) setTimeout(look, quietMs);
+    // The newest item may have waited through a flush already.
+    if (newest && quietMs > 0) setTimeout(look, Math.max(newest.since + quietMs - performance.now(), 0));
     // The first callback can run before the event loop has polled its sockets again.
     else setImmediate(() => setImmediate(look));
   }
