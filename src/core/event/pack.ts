@@ -17,7 +17,7 @@ export type Template = Pick<
 >;
 
 /** JSON text never holds a raw control character. */
-const SEPARATOR = '\x1f';
+export const SEPARATOR = '\x1f';
 const SEPARATOR_BYTE = Buffer.from(SEPARATOR);
 /** Normalized strings never hold NUL, so a string that starts with one can only be a marker. */
 const MARK = '\0';

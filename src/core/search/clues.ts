@@ -1,10 +1,12 @@
 // What a block notes of its events' fills, so that a search reads the fills of few blocks.
+import { SEPARATOR } from '../event/pack.ts';
+
 const TRACE_KEY = Buffer.from('trace_id":');
 const IP_KEY = Buffer.from('"ip_address":"');
 /** Of the fills after the first, only exceptions' values and the names and ids of threads are strings. */
-const STRING_FILL = Buffer.from('\x1f"');
+const STRING_FILL = Buffer.from(`${SEPARATOR}"`);
 const QUOTE = 0x22;
-const SEPARATOR = 0x1f;
+const FILL_END = SEPARATOR.charCodeAt(0);
 const DIGITS = 8;
 
 /** The first digits of a trace id as a 32-bit integer, or undefined for a text that starts otherwise. */
@@ -40,7 +42,7 @@ export function tracePrefixesIn(block: BlockFills): number[] {
 export function searchedValuesIn(block: BlockFills): string {
   const addresses = after(IP_KEY, block, (fills, at) => fills.toString('utf8', at - 2, fills.indexOf(QUOTE, at) + 1));
   const values = after(STRING_FILL, block, (fills, at) => {
-    const end = fills.indexOf(SEPARATOR, at);
+    const end = fills.indexOf(FILL_END, at);
     return fills.toString('utf8', at - 1, end < 0 ? fills.length : end);
   });
   return [...addresses, ...values].join('');

@@ -6,6 +6,7 @@ import { from, inScope } from '../../../platform/db/from.ts';
 import { join, raw, type Sql, sql } from '../../../platform/db/sql.ts';
 import {
   candidateRows,
+  earliestReceipt,
   type Filter,
   type FoundEvent,
   inRange,
@@ -40,10 +41,9 @@ const ofIssues = (db: Db, { filter }: Scan, range: Pick<Scan, 'start' | 'end'>):
     .select('id')
     .whereSql(sql`${overlaps(range)} AND ${onIssues(split(filter, isOfIssue)[0])}`)}`;
 
-/** No timestamp is more than a minute after its receipt, so what came earlier need not be read. */
 const rowsWithin = (db: Db, scan: Scan, start: Date, end: Date): Sql => sql`
   SELECT * FROM internal.event_rows e WHERE ${ofIssues(db, scan, { start, end })} AND ${inRange(sql`timestamp`, { start, end })}
-    AND received_at >= ${new Date(start.getTime() - HOUR)} AND ${scan.withSampled ? sql`kept IN (true, false)` : sql`kept`}`;
+    AND received_at >= ${earliestReceipt({ start })} AND ${scan.withSampled ? sql`kept IN (true, false)` : sql`kept`}`;
 
 /** The counters of the hours from `start` until `end`, which are epoch milliseconds. */
 const countersWithin = (db: Db, scan: Scan, start: number, end: number): Sql => sql`

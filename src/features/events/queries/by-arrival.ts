@@ -1,10 +1,10 @@
 // Reads many events in the order of their arrival, which is not the order of their blocks.
-import { HOUR } from '../../../platform/base/time.ts';
 import type { Db } from '../../../platform/db/database.ts';
 import { from } from '../../../platform/db/from.ts';
 import { join, type Sql, sql } from '../../../platform/db/sql.ts';
 import {
   candidateRows,
+  earliestReceipt,
   type Filter,
   inRange,
   OWN_FIELDS,
@@ -51,8 +51,7 @@ const partsOfRows = (rows: Sql): Parts => [
 function partsOfTime(db: Db, range: TimeRange): Parts {
   const rows = (received: Sql) =>
     from(db, 'internal.event_rows').whereSql(sql`kept AND ${inRange(sql`timestamp`, range)} AND ${received}`);
-  // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
-  const since = range.start ? new Date(range.start.getTime() - HOUR) : '-infinity';
+  const since = earliestReceipt(range);
   return [
     sql`
       SELECT received_at AS since, lead(received_at, 1, 'infinity') OVER (ORDER BY received_at) AS until FROM (

@@ -2,6 +2,7 @@
 import { isExact, type Pattern } from '../../../../core/search/pattern.ts';
 import type { Term } from '../../../../core/search/terms.ts';
 import { isGroup, type Tree } from '../../../../core/search/tree.ts';
+import { HOUR } from '../../../../platform/base/time.ts';
 import { join, type Sql, sql } from '../../../../platform/db/sql.ts';
 
 /**
@@ -50,6 +51,10 @@ export const contains = (text: Sql, words: Pattern): Sql => sql`${text} ILIKE ${
 
 export const inRange = (timestamp: Sql, { start, end }: TimeRange): Sql =>
   allOf([start && sql`${timestamp} >= ${start}`, end && sql`${timestamp} < ${end}`]);
+
+/** No timestamp is more than a minute after its receipt, so what came before this time need not be read. */
+export const earliestReceipt = ({ start }: TimeRange): Date | '-infinity' =>
+  start ? new Date(start.getTime() - HOUR) : '-infinity';
 
 /** For any row with a `first_seen` and a `last_seen`. */
 export const overlaps = ({ start, end }: TimeRange): Sql =>

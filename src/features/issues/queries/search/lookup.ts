@@ -3,12 +3,20 @@
 import { LEVELS } from '../../../../core/event/types.ts';
 import { isExact, type Pattern, patternText } from '../../../../core/search/pattern.ts';
 import { isGroup } from '../../../../core/search/tree.ts';
-import { HOUR } from '../../../../platform/base/time.ts';
 import type { Db } from '../../../../platform/db/database.ts';
 import { from, inScope } from '../../../../platform/db/from.ts';
 import { join, type Sql, sql } from '../../../../platform/db/sql.ts';
 import { passFor } from './content.ts';
-import { type Condition, type Filter, inRange, likePattern, matches, overlaps, type TimeRange } from './filter.ts';
+import {
+  type Condition,
+  earliestReceipt,
+  type Filter,
+  inRange,
+  likePattern,
+  matches,
+  overlaps,
+  type TimeRange,
+} from './filter.ts';
 
 /** The fields that every event also has as a tag. */
 const FIELD_TAGS: Record<string, string> = { release: 'sentry:release', environment: 'environment', level: 'level' };
@@ -42,8 +50,7 @@ interface Lookup {
 }
 
 async function lookUpCondition(db: Db, condition: Condition, { issueId, start }: Place): Promise<Lookup | undefined> {
-  // No timestamp is more than a minute after its receipt, so what came earlier need not be read.
-  const since = start ? new Date(start.getTime() - HOUR) : '-infinity';
+  const since = earliestReceipt({ start });
   const pass = passFor(condition, since, inScope(db, sql`project_id`), issueId);
   // Most events of a project have the same platform, so any other lookup is better.
   if (pass) return { queries: [pass], cost: condition.kind === 'field' ? MOST_EVENTS : PASS_COST };
