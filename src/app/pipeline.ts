@@ -20,6 +20,7 @@ import type { ItemKind } from '../ingest/item-kind.ts';
 import { receive } from '../ingest/receive.ts';
 import { Submission } from '../ingest/submission.ts';
 import type { Upload } from '../ingest/upload.ts';
+import { withSpareBuffers } from '../platform/base/spare-buffers.ts';
 import { requireDiskSpace } from '../platform/disk/space.ts';
 import type { Producer } from '../platform/queue/producer.ts';
 import type { Services, Storage } from '../platform/services.ts';
@@ -65,20 +66,21 @@ export async function digest(
   if (!project) return false;
   const context = contextFor(project, storage.db, storage);
   const processors = await processorsFor(extensions, context);
-
-  const batches: PreparedBatch[] = [];
-  for (const { uuid, read } of queued) {
-    const items = read();
-    const failures: ItemFailure[] = [];
-    const drafts = unpack(items.events, processors.length > 0, failures);
-    const processed = await runProcessors(processors, drafts, context); // source maps, then ERRATA_PROCESSORS
-    const events = fingerprint(processed, project.settings, failures);
-    batches.push({ uuid, sections: { ...items, events }, failures });
-    await setImmediate(); // other projects' saves go on between batches
-  }
-
   const postProcess = (await postProcessorsFor(extensions, context)).length > 0;
   const options = { kinds: kinds.map(withoutErased), findProject, postProcess };
-  await save(storage.db, projectId, batches, options); // by kind, in one transaction
+
+  await withSpareBuffers(async (borrow) => {
+    const batches: PreparedBatch[] = [];
+    for (const { uuid, read } of queued) {
+      const items = read(borrow);
+      const failures: ItemFailure[] = [];
+      const drafts = unpack(items.events, processors.length > 0, failures);
+      const processed = await runProcessors(processors, drafts, context); // source maps, then ERRATA_PROCESSORS
+      const events = fingerprint(processed, project.settings, failures);
+      batches.push({ uuid, sections: { ...items, events }, failures });
+      await setImmediate(); // other projects' saves go on between batches
+    }
+    await save(storage.db, projectId, batches, options); // by kind, in one transaction
+  });
   return postProcess;
 }

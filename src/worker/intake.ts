@@ -5,6 +5,7 @@ import { Coalescer } from '../platform/base/coalescer.ts';
 import { getOrAdd } from '../platform/base/collections.ts';
 import { messageOf } from '../platform/base/errors.ts';
 import { createMutex } from '../platform/base/mutex.ts';
+import type { Borrow } from '../platform/base/spare-buffers.ts';
 import { trashBlob } from '../platform/blobs/queries.ts';
 import { isLockTimeout, isOverLimit, isTransient } from '../platform/db/database.ts';
 import { unlessMissing } from '../platform/files.ts';
@@ -45,7 +46,8 @@ export interface QueuedBatch {
   uuid: string;
   size: number;
   events?: number;
-  read(): Items;
+  /** The events' bytes may lie in a borrowed Buffer. */
+  read(borrow: Borrow): Items;
 }
 
 /** `quietMs` is how long it waits for the next batch of its project. */
@@ -112,12 +114,12 @@ export class Intake {
       return;
     }
     const quietMs = Number(data.events) >= BUSY_EVENTS ? SEGMENT_MS + QUIET_MS : 0;
-    const read = (): Items => decodeItems(data.v, () => readRanges(file.fd, ranges));
+    const read = (borrow: Borrow): Items => decodeItems(data.v, () => readRanges(file.fd, ranges, borrow));
     await this.#gather(label, data, quietMs, read).finally(() => file.close());
     await rm(path, { force: true });
   }
 
-  async #gather(label: BatchLabel, data: BatchData, quietMs: number, read: () => Items): Promise<void> {
+  async #gather(label: BatchLabel, data: BatchData, quietMs: number, read: QueuedBatch['read']): Promise<void> {
     // A project that has been quiet has nothing to wait for.
     const wasBusy = performance.now() - (this.#lastTakenAt.get(label.projectId) ?? -Infinity) < GATHER_MS;
     this.#lastTakenAt.set(label.projectId, performance.now());

@@ -17,6 +17,13 @@ export function tracePrefix(id: string): number | undefined {
 /** The fills of a block's events. One that is not kept has none. */
 type BlockFills = (Buffer | undefined)[];
 
+/** The first fill of each event, which has its contexts and its user. Local variables come later, and are far longer. */
+const ownFields = (block: BlockFills): BlockFills =>
+  block.map((fills) => {
+    const end = fills?.indexOf(FILL_END) ?? -1;
+    return end < 0 ? fills : fills?.subarray(0, end);
+  });
+
 /** What `read` makes of the place after each `needle`. */
 function after<T>(needle: Buffer, block: BlockFills, read: (fills: Buffer, at: number) => T): Set<T> {
   const found = new Set<T>();
@@ -30,7 +37,7 @@ function after<T>(needle: Buffer, block: BlockFills, read: (fills: Buffer, at: n
 
 /** The prefixes of whatever looks like a trace id. Each event's own is among them. */
 export function tracePrefixesIn(block: BlockFills): number[] {
-  const prefixes = after(TRACE_KEY, block, (fills, at) => {
+  const prefixes = after(TRACE_KEY, ownFields(block), (fills, at) => {
     // An id that was sent as a number has no quotes.
     const start = fills[at] === QUOTE ? at + 1 : at;
     return tracePrefix(fills.toString('latin1', start, start + DIGITS));
@@ -40,7 +47,9 @@ export function tracePrefixesIn(block: BlockFills): number[] {
 
 /** JSON strings, each once: the values of the events' exceptions and, after a colon, their users' addresses. */
 export function searchedValuesIn(block: BlockFills): string {
-  const addresses = after(IP_KEY, block, (fills, at) => fills.toString('utf8', at - 2, fills.indexOf(QUOTE, at) + 1));
+  const addresses = after(IP_KEY, ownFields(block), (fills, at) =>
+    fills.toString('utf8', at - 2, fills.indexOf(QUOTE, at) + 1),
+  );
   const values = after(STRING_FILL, block, (fills, at) => {
     const end = fills.indexOf(FILL_END, at);
     return fills.toString('utf8', at - 1, end < 0 ? fills.length : end);

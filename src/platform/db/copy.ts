@@ -1,5 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
+import { type Borrow, withSpareBuffers } from '../base/spare-buffers.ts';
 import { DAY } from '../base/time.ts';
 import type { Transaction } from './database.ts';
 
@@ -74,9 +75,9 @@ function roomFor(value: Value | Value[]): number {
   return (typeof value === 'string' ? value.length * 3 : Buffer.isBuffer(value) ? value.length : 0) + 32;
 }
 
-function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Buffer> {
+function* encode<Row>(columns: Columns<Row>, rows: readonly Row[], borrow: Borrow): Generator<Buffer> {
   const fields = Object.values(columns);
-  let buffer = Buffer.allocUnsafe(CHUNK_BYTES / 4);
+  let buffer = borrow(CHUNK_BYTES / 4);
   let end = HEADER.copy(buffer);
   for (const row of rows) {
     end = buffer.writeInt16BE(fields.length, end);
@@ -85,7 +86,7 @@ function* encode<Row>(columns: Columns<Row>, rows: readonly Row[]): Generator<Bu
       const room = roomFor(value);
       if (end + room > buffer.length) {
         yield buffer.subarray(0, end);
-        buffer = Buffer.allocUnsafe(Math.max(room, CHUNK_BYTES));
+        buffer = borrow(Math.max(room, CHUNK_BYTES));
         end = 0;
       }
       end = writeField(buffer, end, type, value);
@@ -103,5 +104,5 @@ export async function copyRows<Row>(
 ): Promise<void> {
   if (rows.length === 0) return;
   const statement = `COPY ${table} (${Object.keys(columns).join(', ')}) FROM STDIN (FORMAT binary)`;
-  await pipeline(encode(columns, rows), tx.client.query(copyFrom(statement)));
+  await withSpareBuffers((borrow) => pipeline(encode(columns, rows, borrow), tx.client.query(copyFrom(statement))));
 }

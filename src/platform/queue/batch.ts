@@ -101,16 +101,24 @@ interface Header {
   [section: string]: object[];
 }
 
+/** The templates that a batch has so far. They are held weakly, so that those that never repeat are freed young. */
+export interface WrittenTemplates {
+  count: number;
+  numbers: WeakMap<Buffer, number>;
+}
+
+export const noTemplates = (): WrittenTemplates => ({ count: 0, numbers: new WeakMap() });
+
 /**
  * A batch's text is one or more parts. A part is lines: a JSON header with the sections, then for each event its
  * template, if that is new to the batch, and its fills. `templates` has those of the earlier parts, and is added to.
  */
-export function encodePart(items: Items, templates = new Map<Buffer, number>()): Buffer[] {
+export function encodePart(items: Items, templates = noTemplates()): Buffer[] {
   const lines: Buffer[] = [];
   const events = items.events.map(({ id, receivedAt, template, fills }) => {
-    const number = templates.get(template) ?? templates.size;
-    if (number === templates.size) {
-      templates.set(template, number);
+    const number = templates.numbers.get(template) ?? templates.count;
+    if (number === templates.count) {
+      templates.numbers.set(template, templates.count++);
       lines.push(template, NEWLINE);
     }
     lines.push(fills, NEWLINE);

@@ -5,9 +5,20 @@ import { Coalescer } from '../base/coalescer.ts';
 import { getOrAdd, groupBy } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import { createMutex } from '../base/mutex.ts';
+import { type Borrow, withSpareBuffers } from '../base/spare-buffers.ts';
 import { syncPath } from '../files.ts';
 import { warnSparingly } from '../log.ts';
-import { type BatchLabel, type BatchOrigin, encodePart, type Items, joinItems, newOrigin, weigh } from './batch.ts';
+import {
+  type BatchLabel,
+  type BatchOrigin,
+  encodePart,
+  type Items,
+  joinItems,
+  newOrigin,
+  noTemplates,
+  type WrittenTemplates,
+  weigh,
+} from './batch.ts';
 import { addRecord, emptyBatch, encodeRecord, type SegmentBatch } from './segment.ts';
 import { SEGMENT_PREFIX, type Spool } from './spool.ts';
 
@@ -32,7 +43,7 @@ interface OpenSegment {
   file: FileHandle;
   size: number;
   /** By project, or by the uuid of an entry's origin. */
-  batches: Map<number | string, { batch: SegmentBatch; templates: Map<Buffer, number> }>;
+  batches: Map<number | string, { batch: SegmentBatch; templates: WrittenTemplates }>;
 }
 
 const batchesOf = ({ batches }: OpenSegment): SegmentBatch[] =>
@@ -42,7 +53,7 @@ const batchesOf = ({ batches }: OpenSegment): SegmentBatch[] =>
 export class SegmentWriter {
   readonly #exclusively = createMutex();
   readonly #coalescer = new Coalescer<Entry>({
-    flush: (entries) => this.#exclusively(() => this.#write(entries)),
+    flush: (entries) => this.#exclusively(() => withSpareBuffers((borrow) => this.#write(entries, borrow))),
     weigh: ({ items }) => Math.max(weigh(items), Math.ceil(FULL_BATCH_BYTES / GROUP_REQUESTS)),
     fullWeight: FULL_BATCH_BYTES,
     quietMs: () => 0,
@@ -95,24 +106,24 @@ export class SegmentWriter {
     return segment;
   }
 
-  async #write(entries: Entry[]): Promise<void> {
+  async #write(entries: Entry[], borrow: Borrow): Promise<void> {
     if (this.#segment && !existsSync(this.#segment.path)) await this.#finish(this.#take());
     this.#segment ??= await this.#open();
     const segment = this.#segment;
     const records = [...groupBy(entries, ({ projectId, origin }) => origin?.uuid ?? projectId)].map(([key, group]) => {
       const { projectId, origin } = group[0] as Entry;
-      const start = () => ({ batch: emptyBatch(origin ?? newOrigin(projectId)), templates: new Map() });
+      const start = () => ({ batch: emptyBatch(origin ?? newOrigin(projectId)), templates: noTemplates() });
       const { batch, templates } = getOrAdd(segment.batches, key, start);
       const items = joinItems(group.map((entry) => entry.items));
       const events = items.events.length;
-      return { batch, events, bytes: encodeRecord(batch, encodePart(items, templates), events) };
+      return { batch, events, bytes: encodeRecord(batch, encodePart(items, templates), events, borrow) };
     });
     await this.#store(
       segment,
       records.map(({ bytes }) => bytes),
     );
     // Another process renames a segment before it reads it. If the name is still there, it will see these records.
-    if (!existsSync(segment.path)) return this.#write(entries);
+    if (!existsSync(segment.path)) return this.#write(entries, borrow);
 
     for (const { batch, events, bytes } of records) {
       addRecord(batch, [segment.size, bytes.length], events);

@@ -4,6 +4,7 @@ import { readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { getOrAdd } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
+import type { Borrow } from '../base/spare-buffers.ts';
 import type { BatchLabel, BatchOrigin, Range } from './batch.ts';
 
 /** A busy server ends its segment this often. */
@@ -32,8 +33,10 @@ export function addRecord(batch: SegmentBatch, [start, length]: Range, events: n
 }
 
 /** The next record of `batch`. */
-export function encodeRecord(batch: SegmentBatch, part: Buffer[], events: number): Buffer {
-  const record = Buffer.concat([Buffer.allocUnsafe(AT.text), ...part]);
+export function encodeRecord(batch: SegmentBatch, part: Buffer[], events: number, borrow: Borrow): Buffer {
+  const buffer = borrow(part.reduce((size, { length }) => size + length, AT.text));
+  const end = part.reduce((at, line) => at + line.copy(buffer, at), AT.text);
+  const record = buffer.subarray(0, end);
   MAGIC.copy(record);
   record.writeUInt32BE(record.length, AT.length);
   record.writeUInt32BE(batch.bytes, AT.offset);
@@ -72,8 +75,9 @@ export function scanSegment(bytes: Buffer): { batches: SegmentBatch[]; isDamaged
 }
 
 /** Reads a batch's text. It blocks, because a batch can have hundreds of small ranges, nearly always in the page cache. */
-export function readRanges(fd: number, ranges: Range[]): Buffer {
-  const bytes = Buffer.allocUnsafe(ranges.reduce((sum, [, length]) => sum + length, 0));
+export function readRanges(fd: number, ranges: Range[], borrow: Borrow = Buffer.allocUnsafe): Buffer {
+  const size = ranges.reduce((sum, [, length]) => sum + length, 0);
+  const bytes = borrow(size);
   let filled = 0;
   try {
     for (const [start, length] of ranges) filled += readSync(fd, bytes, filled, length, start);
@@ -82,7 +86,7 @@ export function readRanges(fd: number, ranges: Range[]): Buffer {
     throw new Error(`Its segment cannot be read: ${messageOf(error)}`);
   }
   const records = Array.from(wholeRecords(bytes.subarray(0, filled)), ({ record }) => record);
-  if (records.reduce((sum, { length }) => sum + length, 0) !== bytes.length) throw new Error('Its segment is damaged');
+  if (records.reduce((sum, { length }) => sum + length, 0) !== size) throw new Error('Its segment is damaged');
   // The texts move together in place, because each large Buffer brings the next full garbage collection nearer.
   const end = records.reduce((at, record) => at + record.copy(bytes, at, AT.text), 0);
   return bytes.subarray(0, end);
