@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 
-/** Frames, lines of source around each, local variables in each, and breadcrumbs: about 2, 8 and 50 KB of JSON. */
+/** Frames, lines of source around each, local variables in each, and breadcrumbs: about 2, 8, 16 and 55 KB of JSON. */
 export const SIZES = {
   small: { frames: 6, context: 0, vars: 0, breadcrumbs: 0 },
   typical: { frames: 9, context: 5, vars: 0, breadcrumbs: 8 },
+  breadcrumbs: { frames: 9, context: 5, vars: 0, breadcrumbs: 100 },
   large: { frames: 24, context: 5, vars: 30, breadcrumbs: 40 },
 };
 

@@ -13,7 +13,7 @@ export interface PackedEvent {
 
 export type Template = Pick<
   SentryEvent,
-  'exception' | 'threads' | 'stacktrace' | 'raw_stacktrace' | 'sdk' | 'modules' | 'debug_meta'
+  'exception' | 'threads' | 'stacktrace' | 'raw_stacktrace' | 'sdk' | 'modules' | 'debug_meta' | 'breadcrumbs'
 >;
 
 /** JSON text never holds a raw control character. */
@@ -98,9 +98,9 @@ export const hasOwnVariables = ({ vars }: Frame): boolean => vars !== undefined 
 const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some(hasOwnVariables);
 
 /** Copies what it changes. Everything else, a stack without variables too, stays the same object. */
-function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
+function swapSlots(source: Template, swap: Swap, isWhole: boolean): Template {
   const swapStack = (stack: Stacktrace | undefined): Stacktrace | undefined =>
-    stack && inStacks && hasSlots(stack)
+    stack && isWhole && hasSlots(stack)
       ? {
           frames: stack.frames.map((frame) => ({ ...frame, vars: swap(frame.vars) })),
           registers: swap(stack.registers),
@@ -113,8 +113,8 @@ function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
     for (const field of fields) if (owner[field] !== undefined) copy[field] = swap(owner[field]);
     return copy;
   };
-  const { exception, threads } = source;
-  return {
+  const { exception, threads, breadcrumbs } = source;
+  const swapped: Template = {
     exception: exception && { values: exception.values.map((each) => swapOwner(each, ['value', 'thread_id'])) },
     threads: threads && { values: threads.values.map((each) => swapOwner(each, ['id', 'name'])) },
     stacktrace: swapStack(source.stacktrace),
@@ -123,6 +123,9 @@ function swapSlots(source: Template, swap: Swap, inStacks: boolean): Template {
     modules: source.modules,
     debug_meta: source.debug_meta,
   };
+  // In format 1 they are among the event's own fields.
+  if (breadcrumbs) swapped.breadcrumbs = isWhole ? swap(breadcrumbs) : breadcrumbs;
+  return swapped;
 }
 
 export function packEvent(event: SentryEvent, ready: Buffer[] = []): PackedEvent {
@@ -148,12 +151,12 @@ export function packEvent(event: SentryEvent, ready: Buffer[] = []): PackedEvent
 export const parseTemplate = (template: Buffer): Template =>
   parseJson(template.toString().replaceAll('"\\u0000', '"')) as Template;
 
-/** The event shares objects with `template`. Without `withVariables`, markers stand in its frames' `vars`. */
-export function unpackEvent(template: Template, fills: Buffer, withVariables: boolean): SentryEvent {
+/** The event shares objects with `template`. Unless it `isWhole`, markers stand for its variables and breadcrumbs. */
+export function unpackEvent(template: Template, fills: Buffer, isWhole: boolean): SentryEvent {
   const parts = splitBytes(fills, SEPARATOR);
   const toValue = (marker: unknown): unknown =>
     typeof marker === 'string' ? parseJson(String(parts[Number(marker) - 1])) : marker;
-  return Object.assign(parseEvent(String(parts[0])), swapSlots(template, toValue as Swap, withVariables));
+  return Object.assign(parseEvent(String(parts[0])), swapSlots(template, toValue as Swap, isWhole));
 }
 
 /** The template as Postgres puts it to use: `format(this, VARIADIC string_to_array(substr(fills, 2), chr(31)))`. */

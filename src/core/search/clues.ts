@@ -17,7 +17,7 @@ export function tracePrefix(id: string): number | undefined {
 /** The fills of a block's events. One that is not kept has none. */
 type BlockFills = (Buffer | undefined)[];
 
-/** The first fill of each event, which has its contexts and its user. Local variables come later, and are far longer. */
+/** The first fill of each event, which has its contexts and its user. Variables and breadcrumbs come later. */
 const ownFields = (block: BlockFills): BlockFills =>
   block.map((fills) => {
     const end = fills?.indexOf(FILL_END) ?? -1;

@@ -47,14 +47,10 @@ function parsedTemplate(id: string, bytes: Buffer): Template {
 }
 
 /**
- * Local variables are most of a large event, and only processors read them. Events are unpacked, and `failures` filled,
- * as the result is read, since the garbage collector would have to copy a whole batch of them.
+ * Variables and breadcrumbs are most of a large event, and only processors need it whole. Events are unpacked, and
+ * `failures` filled, as the result is read, since the garbage collector would have to copy a whole batch of them.
  */
-export function unpack(
-  events: QueuedEvent[],
-  withVariables: boolean,
-  failures: ItemFailure[],
-): Generator<Draft, undefined> {
+export function unpack(events: QueuedEvent[], isWhole: boolean, failures: ItemFailure[]): Generator<Draft, undefined> {
   // The events of a batch that have the same template share its Buffer.
   const ids = new Map<Buffer, string>();
   return eachEvent(
@@ -62,7 +58,7 @@ export function unpack(
     failures,
     ({ queued }) => {
       const templateId = getOrAdd(ids, queued.template, () => templateIdOf(queued.template));
-      const event = unpackEvent(parsedTemplate(templateId, queued.template), queued.fills, withVariables);
+      const event = unpackEvent(parsedTemplate(templateId, queued.template), queued.fills, isWhole);
       return { queued, templateId, event, changed: false };
     },
   );
