@@ -39,6 +39,8 @@ registerUpgrade(async (services) =>
 
 // Under load little stays alive, but V8 would let each thread's heap grow to four times that.
 setFlagsFromString('--heap-growing-percent=100');
+// Requests that wait for the disk can make V8 take all later ones for long-lived, and free their bodies only late.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 // `errata issues list | head` closes the pipe early. That is no fault, and the cluster must still be released.
 process.stdout.on('error', () => {});

@@ -29,9 +29,11 @@ interface Thread {
 const MOST_THREADS = Math.min(Math.max(availableParallelism() - 2, 1), 4);
 const BUSY = 0.75;
 const QUIET = 0.3;
+/** What a save holds outlives a young generation of the usual size too, so half of that is as quick. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
 
 function startThread(setup: ThreadSetup, onSave: (ms: number) => void): Promise<Thread> {
-  const worker = new Worker(threadEntry('app/worker-thread'), { workerData: setup });
+  const worker = new Worker(threadEntry('app/worker-thread'), { workerData: setup, resourceLimits: RESOURCE_LIMITS });
   const exited = new Promise<void>((resolve) => worker.once('exit', () => resolve()));
   let measured: EventLoopUtilization | undefined;
   const thread: Thread = {

@@ -39,7 +39,8 @@ export const ownershipSetting = {
 const TRY_AGAIN_AFTER = 5 * MINUTE;
 
 const compiled = new WeakMap<Project['settings'], FindRule>();
-const tried = new LRUCache<number, FindRule>({ max: 100_000, ttl: TRY_AGAIN_AFTER });
+/** With `max`, the cache would take megabytes in each thread while it is still empty. */
+const tried = new LRUCache<number, FindRule>({ maxSize: 100_000, sizeCalculation: () => 1, ttl: TRY_AGAIN_AFTER });
 
 const needsOwner = (issue: Issue): boolean =>
   issue.status === 'unresolved' && issue.assignee_user_id === null && issue.assignee_team_id === null;

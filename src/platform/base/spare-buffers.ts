@@ -1,19 +1,26 @@
-// V8 collects all of its heap after every few dozen megabytes of new Buffers. So a save uses its large ones again.
-import { getOrAdd } from './collections.ts';
+// V8 collects all of its heap after every few dozen megabytes of new Buffers. So large ones are used again.
 import { SECOND } from './time.ts';
 
 /** A smaller Buffer is not worth keeping. */
 const SMALLEST_BYTES = 64 * 1024;
-const MOST_SPARE_BYTES = 64 * 1024 * 1024;
+const MOST_SPARE_BYTES = 40 * 1024 * 1024;
 const KEEP_MS = 5 * SECOND;
 
-/** By their length, which is a power of two. */
-const spare = new Map<number, Buffer[]>();
-let spareBytes = 0;
-const forgetting = setTimeout(() => {
-  spare.clear();
-  spareBytes = 0;
-}, KEEP_MS).unref();
+/** The one that came back last is at the end. */
+const spare: Buffer[] = [];
+const forgetting = setTimeout(() => spare.splice(0), KEEP_MS).unref();
+
+function take(size: number): Buffer {
+  const index = spare.findLastIndex(({ length }) => length >= size && length <= 2 * size);
+  return index < 0 ? Buffer.allocUnsafe(size) : (spare.splice(index, 1)[0] as Buffer);
+}
+
+function keep(buffers: Buffer[]): void {
+  for (const buffer of buffers) if (buffer.length >= SMALLEST_BYTES) spare.push(buffer);
+  let bytes = spare.reduce((sum, { length }) => sum + length, 0);
+  while (bytes > MOST_SPARE_BYTES) bytes -= (spare.shift() as Buffer).length;
+  if (bytes > 0) forgetting.refresh();
+}
 
 /** Returns a Buffer of at least `size` bytes, which may hold anything. */
 export type Borrow = (size: number) => Buffer;
@@ -25,19 +32,10 @@ export type Borrow = (size: number) => Buffer;
 export async function withSpareBuffers<T>(work: (borrow: Borrow) => Promise<T>): Promise<T> {
   const lent: Buffer[] = [];
   const result = await work((size) => {
-    if (size < SMALLEST_BYTES) return Buffer.allocUnsafe(size);
-    const length = 2 ** Math.ceil(Math.log2(size));
-    const kept = spare.get(length)?.pop();
-    if (kept) spareBytes -= length;
-    const buffer = kept ?? Buffer.allocUnsafe(length);
+    const buffer = take(size);
     lent.push(buffer);
     return buffer;
   });
-  for (const buffer of lent) {
-    if (spareBytes + buffer.length > MOST_SPARE_BYTES) break;
-    getOrAdd(spare, buffer.length, (): Buffer[] => []).push(buffer);
-    spareBytes += buffer.length;
-    forgetting.refresh();
-  }
+  keep(lent);
   return result;
 }
