@@ -46,7 +46,7 @@ export interface QueuedBatch {
   uuid: string;
   size: number;
   events?: number;
-  /** The events' bytes may lie in a borrowed Buffer. */
+  /** The events' bytes may lie in a borrowed Buffer, and are then valid only while it is lent. */
   read(borrow: Borrow): Items;
 }
 

@@ -29,7 +29,7 @@ interface Thread {
 const MOST_THREADS = Math.min(Math.max(availableParallelism() - 2, 1), 4);
 const BUSY = 0.75;
 const QUIET = 0.3;
-/** What a save holds outlives a young generation of the usual size too, so half of that is as quick. */
+/** Half of V8's usual size takes less memory and is no slower, since a save's objects outlive either. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
 
 function startThread(setup: ThreadSetup, onSave: (ms: number) => void): Promise<Thread> {

@@ -7,7 +7,7 @@ const borrowOnce = (size) => withSpareBuffers(async (borrow) => borrow(size));
 test('a Buffer is lent again once its work is done', async () => {
   const first = await borrowOnce(100 * KIB);
   expect(first.length).toBeGreaterThanOrEqual(100 * KIB);
-  expect((await borrowOnce(110 * KIB)) === first).toBe(true);
+  expect((await borrowOnce(90 * KIB)) === first).toBe(true);
   expect((await borrowOnce(200 * KIB)).length).toBeGreaterThanOrEqual(200 * KIB);
 });
 
@@ -39,5 +39,5 @@ test('only so much is kept', async () => {
   const first = new Set(await borrowMany());
   const kept = (await borrowMany()).filter((buffer) => first.has(buffer));
   expect(kept.length).toBeGreaterThan(0);
-  expect(kept.length).toBeLessThanOrEqual(8);
+  expect(kept.length).toBeLessThanOrEqual(5);
 });

@@ -97,7 +97,10 @@ type Swap = <T>(value: T) => T;
 export const hasOwnVariables = ({ vars }: Frame): boolean => vars !== undefined && !(vars instanceof ReadyFill);
 const hasSlots = (stack: Stacktrace): boolean => Boolean(stack.registers) || stack.frames.some(hasOwnVariables);
 
-/** Copies what it changes. Everything else, a stack without variables too, stays the same object. */
+/**
+ * Copies what it changes. Everything else, a stack without variables too, stays the same object. Unless it `isWhole`,
+ * it leaves variables, registers and breadcrumbs as they are.
+ */
 function swapSlots(source: Template, swap: Swap, isWhole: boolean): Template {
   const swapStack = (stack: Stacktrace | undefined): Stacktrace | undefined =>
     stack && isWhole && hasSlots(stack)
@@ -123,7 +126,7 @@ function swapSlots(source: Template, swap: Swap, isWhole: boolean): Template {
     modules: source.modules,
     debug_meta: source.debug_meta,
   };
-  // In format 1 they are among the event's own fields.
+  // A stored template may lack their marker, and then they are among the event's own fields.
   if (breadcrumbs) swapped.breadcrumbs = isWhole ? swap(breadcrumbs) : breadcrumbs;
   return swapped;
 }

@@ -1,7 +1,7 @@
 // An identifier is a kind and a value in one spelling, such as `email:ada@example.com`. An item is erased if it has one
 // of those that were asked for.
 import ipaddr from 'ipaddr.js';
-import { parseEvent } from '../../core/event/pack.ts';
+import { parseEvent, SEPARATOR } from '../../core/event/pack.ts';
 import { eventTags } from '../../core/event/tags.ts';
 import type { SentryEvent, User } from '../../core/event/types.ts';
 
@@ -59,9 +59,9 @@ export const ofTags = ([user, ...names]: (string | null)[]): string[] => [
 
 const CLIENT_HEADER = /^x-(?:forwarded-for|real-ip)$/i;
 
-/** Only the first of an event's fills is read, which has all fields but the stacks. */
+/** Only the first of an event's fills is read, which has all fields but the stacks and breadcrumbs. */
 export function ofFills(fills: Buffer | string): string[] {
-  const { user = {}, request, tags } = parseEvent(String(fills).split('\x1f', 1).join());
+  const { user = {}, request, tags } = parseEvent(String(fills).split(SEPARATOR, 1).join());
   const headers = Object.entries(request?.headers ?? {}).filter(([header]) => CLIENT_HEADER.test(header));
   const addresses = [request?.env?.REMOTE_ADDR, ...headers.map(([, value]) => value)];
   return [...ofUser(user), ...ofEmail(tags?.['user.email']), ...addresses.flatMap(ofIp)];

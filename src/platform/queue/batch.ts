@@ -107,13 +107,13 @@ export interface WrittenTemplates {
   numbers: WeakMap<Buffer, number>;
 }
 
-export const noTemplates = (): WrittenTemplates => ({ count: 0, numbers: new WeakMap() });
+export const newWrittenTemplates = (): WrittenTemplates => ({ count: 0, numbers: new WeakMap() });
 
 /**
  * A batch's text is one or more parts. A part is lines: a JSON header with the sections, then for each event its
  * template, if that is new to the batch, and its fills. `templates` has those of the earlier parts, and is added to.
  */
-export function encodePart(items: Items, templates = noTemplates()): Buffer[] {
+export function encodePart(items: Items, templates = newWrittenTemplates()): Buffer[] {
   const lines: Buffer[] = [];
   const events = items.events.map(({ id, receivedAt, template, fills }) => {
     const number = templates.numbers.get(template) ?? templates.count;

@@ -15,7 +15,7 @@ import {
   type Items,
   joinItems,
   newOrigin,
-  noTemplates,
+  newWrittenTemplates,
   type WrittenTemplates,
   weigh,
 } from './batch.ts';
@@ -112,7 +112,7 @@ export class SegmentWriter {
     const segment = this.#segment;
     const records = [...groupBy(entries, ({ projectId, origin }) => origin?.uuid ?? projectId)].map(([key, group]) => {
       const { projectId, origin } = group[0] as Entry;
-      const start = () => ({ batch: emptyBatch(origin ?? newOrigin(projectId)), templates: noTemplates() });
+      const start = () => ({ batch: emptyBatch(origin ?? newOrigin(projectId)), templates: newWrittenTemplates() });
       const { batch, templates } = getOrAdd(segment.batches, key, start);
       const items = joinItems(group.map((entry) => entry.items));
       const events = items.events.length;
