@@ -23,7 +23,7 @@ test('an event is grouped without parsing its breadcrumbs', () => {
   expect(unpackEvent(parseTemplate(template), spoiled, false).exception).toEqual(eventWith(CRUMBS).exception);
 });
 
-test('breadcrumbs that lie among an event's own fields are kept', () => {
+test("breadcrumbs that lie among an event's own fields are kept", () => {
   const fills = Buffer.from(JSON.stringify({ level: 'error', breadcrumbs: { values: CRUMBS } }));
   expect(unpackEvent({}, fills, true).breadcrumbs).toEqual({ values: CRUMBS });
 });

@@ -3470,7 +3470,7 @@ ALTER TABLE ONLY public.knex_migrations_lock ALTER COLUMN index SET DEFAULT next
 --
 
 COPY internal.alert_deliveries (id, alert_id, message, state, attempts, result, created_at, attempted_at, due_at) FROM stdin;
-1	1	{"id":"0d715bca-7a92-4694-adfc-e731094d2b0a","time":"2027-01-04T04:55:22.947Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"fe3dc99b6b1a482691e124386da06ae2","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 04:55:22.941792+00	2027-01-04 04:55:23.087936+00	2027-01-04 04:55:25.198868+00
+1	1	{"id":"8ff6472d-d47b-454f-ac01-56f9859ef892","time":"2027-01-04T10:37:30.593Z","reason":"new","project":{"id":1,"slug":"default","name":"default"},"server":"https://errors.example.com","held_back":0,"issue":{"id":9,"short_id":"DEFAULT-8","title":"UndeliveredError: Undelivered went wrong","culprit":"app/work.py in do_Undelivered","times_seen":1,"url":"https://errors.example.com/issues/9/"},"event":{"id":"9ececeefb034441aa482fc3c4fb81300","level":"error"}}	pending	1	Message failed: 451 Try again later	2027-01-04 10:37:30.587111+00	2027-01-04 10:37:31.472409+00	2027-01-04 10:37:33.581771+00
 \.
 
 
@@ -3487,7 +3487,7 @@ COPY internal.alert_watches (alert_id, issue_id, state, updated_at) FROM stdin;
 --
 
 COPY internal.alerts (id, project_id, channel, target, secret, triggers, environment, level, spike_count, spike_window_ms, created_at, period_ends_at, period_messages, held_back, crash_free) FROM stdin;
-1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 04:55:22.910358+00	2027-01-04 04:56:22.946+00	1	0	99
+1	1	email	ops@example.com	\N	{new,regression}	\N	\N	100	300000	2027-01-04 10:37:30.551307+00	2027-01-04 10:38:30.592+00	1	0	99
 \.
 
 
@@ -3496,7 +3496,7 @@ COPY internal.alerts (id, project_id, channel, target, secret, triggers, environ
 --
 
 COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user_id, limited) FROM stdin;
-1	ci	be6f921f7166c2211ef91d81e1b7004e3d4be0985a2e8477b71a46a2987ba935	{read,write,releases}	2027-01-04 04:55:19.14312+00	2027-01-04 04:55:22.150367+00	\N	t
+1	ci	9937550de1bdbc4da5200c81ff1702228178f88a6245a41d31cd7eb594a98fc4	{read,write,releases}	2027-01-04 10:37:26.015897+00	2027-01-04 10:37:29.67925+00	\N	t
 \.
 
 
@@ -3505,8 +3505,8 @@ COPY internal.api_tokens (id, name, hash, scopes, created_at, last_used_at, user
 --
 
 COPY internal.attachment_rows (id, project_id, event_id, received_at, name, content_type, size, sha1, content, blob_key) FROM stdin;
-1	1	59875eae-5595-482f-85de-5c9633ee0899	2027-01-04 04:55:19.158+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/d1ff17ca-8a4f-4f79-81b7-9a321ea141de
-2	1	15745da2-6ace-4929-90fd-f4397091fc53	2027-01-04 04:55:22.172+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
+1	1	eafb8be4-e335-4c2f-bf4c-4a24b1c9a0f8	2027-01-04 10:37:26.034+00	database	application/octet-stream	138000	9b200351ad8f9d75035fcddd13cdb83bcdad47f4	\N	attachments/1/23644d6b-bb39-4bf4-84ca-5e26a91d0bb9
+2	1	399f0d92-d790-40e1-8833-bfd67651cddc	2027-01-04 10:37:29.697+00	screenshot.png	application/png	9	1d1e5c382d544d695a9e2b884cf7d1ce12d94384	\\x612070696374757265	\N
 \.
 
 
@@ -3515,8 +3515,8 @@ COPY internal.attachment_rows (id, project_id, event_id, received_at, name, cont
 --
 
 COPY internal.blob_store_users (store_id, is_worker, seen_at) FROM stdin;
-bad8eef4-8281-4e32-87b1-bf67b7990d7b	t	2027-01-04 04:55:22.618524+00
-bad8eef4-8281-4e32-87b1-bf67b7990d7b	f	2027-01-04 04:55:23.80364+00
+d55fc4c0-bb21-441b-977c-dcb7db78849e	t	2027-01-04 10:37:30.894371+00
+d55fc4c0-bb21-441b-977c-dcb7db78849e	f	2027-01-04 10:37:32.387094+00
 \.
 
 
@@ -3549,8 +3549,8 @@ COPY internal.blobs_to_copy (key, due_at) FROM stdin;
 --
 
 COPY internal.bundle_chunks (sha1, size, blob_key, uploaded_at) FROM stdin;
-ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/cc9520df-65c3-466b-a88c-fc5be0a7a45d	2027-01-04 04:55:22.258323+00
-66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/05ac542a-018d-429a-96d0-92f48ac9eb63	2027-01-04 04:55:22.294334+00
+ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428ab	988	bundles/chunks/c2702915-9e26-4076-9ef0-a43d93eaabc7	2027-01-04 10:37:29.769825+00
+66773a8f632c1d390e4c32a9f0cea367353d8d2f 356a192b7913b04c54574d18c28d46e6395428ab	391	bundles/chunks/ed1fdb5e-78d7-4056-ae58-22e177902b5a	2027-01-04 10:37:29.824068+00
 \.
 
 
@@ -3559,9 +3559,9 @@ ff6592d9b46bce2e7a687deec5dec742fe873de1 356a192b7913b04c54574d18c28d46e6395428a
 --
 
 COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_urls, headers, size, sha1, pack_key, pack_start, pack_end) FROM stdin;
-1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	0	151
-2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	151	594
-3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b691d973-75fc-4a32-afa4-09196173df9b	72	326
+1	1		~/a.js	0b5c7e523f0a4d198a446c1e9f2b7d01	f	{~/a.js.map}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	163	99367984b396d5f743fec45d465c2c2f42303359	bundles/1/c16cfe2d-77be-4e44-8163-38be8bf6a7cc	0	151
+2	1		~/a.js.map	0b5c7e523f0a4d198a446c1e9f2b7d01	t	{}	{"debug-id": "0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d01"}	755	ed39cb2c1b09adef0d525ee4ada8cc7a170fb00e	bundles/1/c16cfe2d-77be-4e44-8163-38be8bf6a7cc	151	594
+3	2		proguard/0b5c7e52-3f0a-4d19-8a44-6c1e9f2b7d02.txt	0b5c7e523f0a4d198a446c1e9f2b7d02	t	{}	{}	391	66773a8f632c1d390e4c32a9f0cea367353d8d2f	bundles/1/b919ebe4-fe64-476d-ad39-011ad5d9cb1e	72	326
 \.
 
 
@@ -3570,8 +3570,8 @@ COPY internal.bundle_files (id, bundle_id, release, url, debug_id, is_map, map_u
 --
 
 COPY internal.bundle_packs (blob_key, bundle_id, size) FROM stdin;
-bundles/1/10529dec-a749-4a20-a5a7-60e1418baeba	1	594
-bundles/1/b691d973-75fc-4a32-afa4-09196173df9b	2	326
+bundles/1/c16cfe2d-77be-4e44-8163-38be8bf6a7cc	1	594
+bundles/1/b919ebe4-fe64-476d-ad39-011ad5d9cb1e	2	326
 \.
 
 
@@ -3580,8 +3580,8 @@ bundles/1/b691d973-75fc-4a32-afa4-09196173df9b	2	326
 --
 
 COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, used_at, kind) FROM stdin;
-1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 04:55:22.282103+00	2027-01-04 04:55:22.311506+00	sourcemap
-2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 04:55:22.297777+00	2027-01-04 04:55:22.40866+00	proguard
+1	1			ff6592d9b46bce2e7a687deec5dec742fe873de1	2027-01-04 10:37:29.799845+00	2027-01-04 10:37:29.847528+00	sourcemap
+2	1			0b5c7e523f0a4d198a446c1e9f2b7d02 66773a8f632c1d390e4c32a9f0cea367353d8d2f	2027-01-04 10:37:29.828062+00	2027-01-04 10:37:29.945128+00	proguard
 \.
 
 
@@ -3590,7 +3590,7 @@ COPY internal.bundles (id, project_id, release, dist, checksum, uploaded_at, use
 --
 
 COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, started_at, duration, concluded_at, evaluated, anonymous, opening, closing) FROM stdin;
-1	1	1	63d6122a-d895-453d-8441-f5ea0b0657d2	ok	2027-01-04 04:55:19.158+00	\N	2027-01-04 04:55:19.158+00	f	f	\N	{"status": "ok", "receivedAt": 1799038519158}
+1	1	1	c06eb231-3ae7-45f3-8c57-bb65f1bfab5b	ok	2027-01-04 10:37:26.034+00	\N	2027-01-04 10:37:26.034+00	f	f	\N	{"status": "ok", "receivedAt": 1799059046034}
 \.
 
 
@@ -3599,7 +3599,7 @@ COPY internal.check_ins (id, project_id, monitor_id, check_in_id, status, starte
 --
 
 COPY internal.chore_lease (only_row, holder, renewed_at) FROM stdin;
-t	75c39299-3c5c-430a-b6d2-64afb957ec1a	2027-01-04 04:55:23.156438+00
+t	157bf3ac-f691-4c23-8387-a97d731a020f	2027-01-04 10:37:31.521978+00
 \.
 
 
@@ -3616,7 +3616,7 @@ COPY internal.commit_fixes (project_id, commit_id, short_id) FROM stdin;
 --
 
 COPY internal.counted_sessions (project_id, hour, first_key, entries) FROM stdin;
-1	2027-01-04 04:00:00+00	0	\\x4339ee4647fa0b604339efc139c0e974
+1	2027-01-04 10:00:00+00	0	\\x43318d86ee2e337c43318dd5212ce480
 \.
 
 
@@ -3633,7 +3633,7 @@ COPY internal.crash_free_breaches (alert_id, release, environment, seen_at) FROM
 --
 
 COPY internal.discarded_issues (id, project_id, short_id, title, discarded_at, title_hash) FROM stdin;
-5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 04:55:21.105198+00	\N
+5	1	DEFAULT-5	DiscardedError: Discarded went wrong	2027-01-04 10:37:28.305061+00	\N
 \.
 
 
@@ -3650,8 +3650,8 @@ COPY internal.disk_refusals (project_id, refused_at, least_room) FROM stdin;
 --
 
 COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
-1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 04:55:21.992+00	f
-1	9520cd14-299b-26a4-d034-23d0526626fa	2027-01-04 04:55:22.112+00	f
+1	8c9e53b1-7889-9662-6cf6-a337e0814572	2027-01-04 10:37:29.486+00	f
+1	978c285f-a201-4cf3-0657-a09883de3ada	2027-01-04 10:37:29.64+00	f
 \.
 
 
@@ -3660,14 +3660,13 @@ COPY internal.erasures (project_id, digest, erased_at, unswept) FROM stdin;
 --
 
 COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counted, event_ids, timestamps, trace_prefixes, searched_values, tags, uncounted_tags, uncounted_keys, fills) FROM stdin;
-1	1	1	2027-01-04	422	f	{59875eae-5595-482f-85de-5c9633ee0899}	{"2027-01-04 04:55:19.158+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	\N	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"59875eae5595482f85de5c9633ee0899\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799038519.158,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
-2	1	2	2027-01-04	592	f	{7efb251c-65aa-47af-b548-b1b223c59995,6a56b864-8cb4-40a3-a24e-951980e0a143}	{"2027-01-04 04:55:19.299+00","2027-01-04 04:55:19.305+00"}	{}	"Busy went wrong"	\N	{"plan": ["free", "gold"], "level": ["error", "error"], "request": ["r0", "r1"], "sentry:user": ["id:0", "id:1"]}	\N	{"{\\"event_id\\":\\"7efb251c65aa47afb548b1b223c59995\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799038519.299,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6a56b8648cb440a3a24e951980e0a143\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799038519.305,\\"level\\":\\"error\\"}\\"Busy went wrong\\""}
-15	1	4	2027-01-04	159	f	{dc3903f9-0338-4965-90bd-f60778f159de}	{"2027-01-04 04:55:19.627+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"dc3903f90338496590bdf60778f159de\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038519.627,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
-14	1	2	2027-01-04	156	f	{289d5601-5e35-4655-a9ae-f74225812d9e}	{"2027-01-04 04:55:19.6+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"289d56015e354655a9aef74225812d9e\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038519.6,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
-4	1	2	2027-01-04	2663	t	{032f661c-e2ac-47d8-9c73-fb8a7d71751d,edbf4fb7-c909-470f-857b-3109a10d79c5,66506326-7789-4d6e-99fe-535dee48d015,f213735d-f7a8-4aa8-8747-8fedc99ceeaa,8433bb90-bec5-4f85-89f0-36676c602c0b,691a05f7-6d0c-423f-bf3e-e5a0e3a4ba93,dfd4f692-885c-47b4-b229-8a4296ed1b0e,e124f602-4563-4e67-9560-728fcf3af12c,60f29f28-92d4-4665-b1b3-6db0639aa7e8,b78628b2-7391-4a03-a00e-4c8211449ade}	{"2027-01-04 04:55:19.308+00","2027-01-04 04:55:19.309+00","2027-01-04 04:55:19.309+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.31+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00","2027-01-04 04:55:19.311+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:8\\"}","{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:9\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:10"]}	{request,sentry:user}	{"{\\"event_id\\":\\"032f661ce2ac47d89c73fb8a7d71751d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799038519.308,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"edbf4fb7c909470f857b3109a10d79c5\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799038519.309,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6650632677894d6e99fe535dee48d015\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799038519.309,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"f213735df7a84aa887478fedc99ceeaa\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"8433bb90bec54f8589f036676c602c0b\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"691a05f76d0c423fbf3ee5a0e3a4ba93\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799038519.31,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"dfd4f692885c47b4b2298a4296ed1b0e\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"e124f60245634e679560728fcf3af12c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"60f29f2892d44665b1b36db0639aa7e8\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799038519.311,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
-17	1	6	2027-01-04	216	f	{8924480f-5ce5-4f0a-a65a-8e5aec322d9e}	{"2027-01-04 04:55:22.301+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	\N	{"{\\"event_id\\":\\"8924480f5ce54f0aa65a8e5aec322d9e\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799038522.301,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
-18	1	7	2027-01-04	146	f	{ac755a27-20ec-4a2c-9a2b-825fba8b7bed}	{"2027-01-04 04:55:22.386+00"}	{}	"no card"	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"ac755a2720ec4a2c9a2b825fba8b7bed\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799038522.386,\\"level\\":\\"error\\"}\\"no card\\""}
-20	1	9	2027-01-04	163	f	{fe3dc99b-6b1a-4826-91e1-24386da06ae2}	{"2027-01-04 04:55:22.924+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"fe3dc99b6b1a482691e124386da06ae2\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799038522.924,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
+1	1	1	2027-01-04	422	f	{eafb8be4-e335-4c2f-bf4c-4a24b1c9a0f8}	{"2027-01-04 10:37:26.034+00"}	{}	"Format went wrong"	\N	{"from": ["database"], "level": ["error"], "environment": ["prod"], "sentry:user": ["id:database"], "sentry:release": ["shop@1.0.0"]}	\N	{"{\\"extra\\":{\\"wide\\":9223372036854775807},\\"event_id\\":\\"eafb8be4e3354c2fbf4c4a24b1c9a0f8\\",\\"platform\\":\\"python\\",\\"release\\":\\"shop@1.0.0\\",\\"environment\\":\\"prod\\",\\"tags\\":{\\"from\\":\\"database\\"},\\"user\\":{\\"id\\":\\"database\\"},\\"timestamp\\":1799059046.034,\\"level\\":\\"error\\"}{\\"rate\\":\\"100% ü\\"}\\"Format went wrong\\""}
+15	1	4	2027-01-04	159	f	{02d1eede-dc6a-4ab3-993f-b2510c9de12d}	{"2027-01-04 10:37:26.459+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"02d1eededc6a4ab3993fb2510c9de12d\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799059046.459,\\"level\\":\\"error\\"}\\"Ignored went wrong\\""}
+14	1	2	2027-01-04	157	f	{cfcedc50-4141-4e74-aa2a-669e27cbe2c9}	{"2027-01-04 10:37:26.43+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"cfcedc5041414e74aa2a669e27cbe2c9\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799059046.43,\\"level\\":\\"error\\"}\\"Merged went wrong\\""}
+2	1	2	2027-01-04	3257	t	{0be8e2b4-6ba4-4bcc-b1d1-e81452f2a40f,a593acc1-3c15-40cd-aad7-b4d5d02603ec,800f166b-3851-4119-9cbf-94b28da1f04c,5c422061-35f2-4a6c-99b7-151d102d346f,7120aec1-fc39-47b7-8c09-8432510cdceb,76b35ac2-9221-4041-97f3-4c0fa3c85eb4,83a69b26-19a5-4680-87a8-391903fa1c85,6ffcddb2-daef-412e-afea-04b2e144c70d,561026dd-0bda-4ecb-8345-1345680bf667,fde81b9d-bb8f-4826-a4b3-8b4b4b18a0b5,cc8998f4-26f9-487f-8d4c-9c6bd22da83a,5acfb2bb-8a3d-4b9d-9191-90421c37fb8b}	{"2027-01-04 10:37:26.179+00","2027-01-04 10:37:26.18+00","2027-01-04 10:37:26.182+00","2027-01-04 10:37:26.183+00","2027-01-04 10:37:26.183+00","2027-01-04 10:37:26.184+00","2027-01-04 10:37:26.185+00","2027-01-04 10:37:26.185+00","2027-01-04 10:37:26.186+00","2027-01-04 10:37:26.186+00","2027-01-04 10:37:26.187+00","2027-01-04 10:37:26.187+00"}	{}	"Busy went wrong"	{"{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:0\\"}","{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:1\\"}","{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:2\\"}","{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:3\\"}","{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:4\\"}","{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:5\\"}","{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:6\\"}","{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\",\\"level\\":\\"error\\",\\"sentry:user\\":\\"id:7\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"gold\\",\\"level\\":\\"error\\"}","{\\"plan\\":\\"free\\",\\"level\\":\\"error\\"}","{}"}	{"request": [null, null, null, null, null, null, null, null, "r8", "r9", "r10"], "sentry:user": [null, null, null, null, null, null, null, null, "id:8", "id:9", "id:10"]}	{request,sentry:user}	{"{\\"event_id\\":\\"0be8e2b46ba44bccb1d1e81452f2a40f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r0\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"0\\"},\\"timestamp\\":1799059046.179,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"a593acc13c1540cdaad7b4d5d02603ec\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r1\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"1\\"},\\"timestamp\\":1799059046.18,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"800f166b385141199cbf94b28da1f04c\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r2\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"2\\"},\\"timestamp\\":1799059046.182,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"5c42206135f24a6c99b7151d102d346f\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r3\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"3\\"},\\"timestamp\\":1799059046.183,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"7120aec1fc3947b78c098432510cdceb\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r4\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"4\\"},\\"timestamp\\":1799059046.183,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"76b35ac29221404197f34c0fa3c85eb4\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r5\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"5\\"},\\"timestamp\\":1799059046.184,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"83a69b2619a5468087a8391903fa1c85\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r6\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"6\\"},\\"timestamp\\":1799059046.185,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"6ffcddb2daef412eafea04b2e144c70d\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r7\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"7\\"},\\"timestamp\\":1799059046.185,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"561026dd0bda4ecb83451345680bf667\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r8\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"8\\"},\\"timestamp\\":1799059046.186,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"fde81b9dbb8f4826a4b38b4b4b18a0b5\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r9\\",\\"plan\\":\\"gold\\"},\\"user\\":{\\"id\\":\\"9\\"},\\"timestamp\\":1799059046.186,\\"level\\":\\"error\\"}\\"Busy went wrong\\"","{\\"event_id\\":\\"cc8998f426f9487f8d4c9c6bd22da83a\\",\\"platform\\":\\"python\\",\\"tags\\":{\\"request\\":\\"r10\\",\\"plan\\":\\"free\\"},\\"user\\":{\\"id\\":\\"10\\"},\\"timestamp\\":1799059046.187,\\"level\\":\\"error\\"}\\"Busy went wrong\\"",NULL}
+17	1	6	2027-01-04	216	f	{69ea34b3-7e9c-4f8c-b4f0-03036fb6fbc9}	{"2027-01-04 10:37:29.834+00"}	{}	\N	\N	{"level": ["error"], "sentry:user": ["ip:127.0.0.1"]}	\N	{"{\\"event_id\\":\\"69ea34b37e9c4f8cb4f003036fb6fbc9\\",\\"platform\\":\\"javascript\\",\\"timestamp\\":1799059049.834,\\"level\\":\\"error\\",\\"user\\":{\\"ip_address\\":\\"127.0.0.1\\"}}\\"no coupon\\""}
+18	1	7	2027-01-04	146	f	{b955f253-352f-4cc1-a6d0-d19ad8c27bad}	{"2027-01-04 10:37:29.927+00"}	{}	"no card"	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"b955f253352f4cc1a6d0d19ad8c27bad\\",\\"platform\\":\\"java\\",\\"timestamp\\":1799059049.927,\\"level\\":\\"error\\"}\\"no card\\""}
+20	1	9	2027-01-04	163	f	{9ececeef-b034-441a-a482-fc3c4fb81300}	{"2027-01-04 10:37:30.567+00"}	{}	\N	\N	{"level": ["error"]}	\N	{"{\\"event_id\\":\\"9ececeefb034441aa482fc3c4fb81300\\",\\"platform\\":\\"python\\",\\"timestamp\\":1799059050.567,\\"level\\":\\"error\\"}\\"Undelivered went wrong\\""}
 \.
 
 
@@ -3676,24 +3675,24 @@ COPY internal.event_blocks_20270104 (id, project_id, issue_id, day, size, counte
 --
 
 COPY internal.event_rows (project_id, event_id, issue_id, received_at, id, "timestamp", block_id, "position", kept, template_id, level, platform, title, release, environment) FROM stdin;
-1	59875eae-5595-482f-85de-5c9633ee0899	1	2027-01-04 04:55:19.158+00	1	2027-01-04 04:55:19.158+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
-1	7efb251c-65aa-47af-b548-b1b223c59995	2	2027-01-04 04:55:19.299+00	2	2027-01-04 04:55:19.299+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	6a56b864-8cb4-40a3-a24e-951980e0a143	2	2027-01-04 04:55:19.305+00	3	2027-01-04 04:55:19.305+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	032f661c-e2ac-47d8-9c73-fb8a7d71751d	2	2027-01-04 04:55:19.308+00	4	2027-01-04 04:55:19.308+00	4	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	edbf4fb7-c909-470f-857b-3109a10d79c5	2	2027-01-04 04:55:19.309+00	5	2027-01-04 04:55:19.309+00	4	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	66506326-7789-4d6e-99fe-535dee48d015	2	2027-01-04 04:55:19.309+00	6	2027-01-04 04:55:19.309+00	4	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	f213735d-f7a8-4aa8-8747-8fedc99ceeaa	2	2027-01-04 04:55:19.31+00	7	2027-01-04 04:55:19.31+00	4	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	8433bb90-bec5-4f85-89f0-36676c602c0b	2	2027-01-04 04:55:19.31+00	8	2027-01-04 04:55:19.31+00	4	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	691a05f7-6d0c-423f-bf3e-e5a0e3a4ba93	2	2027-01-04 04:55:19.31+00	9	2027-01-04 04:55:19.31+00	4	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	dfd4f692-885c-47b4-b229-8a4296ed1b0e	2	2027-01-04 04:55:19.311+00	10	2027-01-04 04:55:19.311+00	4	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	e124f602-4563-4e67-9560-728fcf3af12c	2	2027-01-04 04:55:19.311+00	11	2027-01-04 04:55:19.311+00	4	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	60f29f28-92d4-4665-b1b3-6db0639aa7e8	2	2027-01-04 04:55:19.311+00	12	2027-01-04 04:55:19.311+00	4	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
-1	dc3903f9-0338-4965-90bd-f60778f159de	4	2027-01-04 04:55:19.627+00	15	2027-01-04 04:55:19.627+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
-1	289d5601-5e35-4655-a9ae-f74225812d9e	2	2027-01-04 04:55:19.6+00	14	2027-01-04 04:55:19.6+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
-1	b78628b2-7391-4a03-a00e-4c8211449ade	2	2027-01-04 04:55:19.311+00	13	2027-01-04 04:55:19.311+00	4	10	f	\N	error	python	<erased>	\N	\N
-1	8924480f-5ce5-4f0a-a65a-8e5aec322d9e	6	2027-01-04 04:55:22.301+00	17	2027-01-04 04:55:22.301+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
-1	ac755a27-20ec-4a2c-9a2b-825fba8b7bed	7	2027-01-04 04:55:22.386+00	18	2027-01-04 04:55:22.386+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
-1	fe3dc99b-6b1a-4826-91e1-24386da06ae2	9	2027-01-04 04:55:22.924+00	20	2027-01-04 04:55:22.924+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
+1	eafb8be4-e335-4c2f-bf4c-4a24b1c9a0f8	1	2027-01-04 10:37:26.034+00	1	2027-01-04 10:37:26.034+00	1	1	t	d6229ded-30df-9463-c147-93c9176142b0	error	python	FormatError: Format went wrong	shop@1.0.0	prod
+1	0be8e2b4-6ba4-4bcc-b1d1-e81452f2a40f	2	2027-01-04 10:37:26.179+00	2	2027-01-04 10:37:26.179+00	2	1	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	a593acc1-3c15-40cd-aad7-b4d5d02603ec	2	2027-01-04 10:37:26.18+00	3	2027-01-04 10:37:26.18+00	2	2	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	800f166b-3851-4119-9cbf-94b28da1f04c	2	2027-01-04 10:37:26.182+00	4	2027-01-04 10:37:26.182+00	2	3	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	5c422061-35f2-4a6c-99b7-151d102d346f	2	2027-01-04 10:37:26.183+00	5	2027-01-04 10:37:26.183+00	2	4	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	7120aec1-fc39-47b7-8c09-8432510cdceb	2	2027-01-04 10:37:26.183+00	6	2027-01-04 10:37:26.183+00	2	5	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	76b35ac2-9221-4041-97f3-4c0fa3c85eb4	2	2027-01-04 10:37:26.184+00	7	2027-01-04 10:37:26.184+00	2	6	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	83a69b26-19a5-4680-87a8-391903fa1c85	2	2027-01-04 10:37:26.185+00	8	2027-01-04 10:37:26.185+00	2	7	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	6ffcddb2-daef-412e-afea-04b2e144c70d	2	2027-01-04 10:37:26.185+00	9	2027-01-04 10:37:26.185+00	2	8	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	561026dd-0bda-4ecb-8345-1345680bf667	2	2027-01-04 10:37:26.186+00	10	2027-01-04 10:37:26.186+00	2	9	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	fde81b9d-bb8f-4826-a4b3-8b4b4b18a0b5	2	2027-01-04 10:37:26.186+00	11	2027-01-04 10:37:26.186+00	2	10	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	cc8998f4-26f9-487f-8d4c-9c6bd22da83a	2	2027-01-04 10:37:26.187+00	12	2027-01-04 10:37:26.187+00	2	11	t	be0141df-489c-2bce-a307-a2a8c350f21e	error	python	BusyError: Busy went wrong	\N	\N
+1	02d1eede-dc6a-4ab3-993f-b2510c9de12d	4	2027-01-04 10:37:26.459+00	15	2027-01-04 10:37:26.459+00	15	1	t	d77fdbb1-d208-eeb4-e57c-11e247a3bd34	error	python	IgnoredError: Ignored went wrong	\N	\N
+1	cfcedc50-4141-4e74-aa2a-669e27cbe2c9	2	2027-01-04 10:37:26.43+00	14	2027-01-04 10:37:26.43+00	14	1	t	dddb1688-6277-0a37-2e23-5f55e8845565	error	python	MergedError: Merged went wrong	\N	\N
+1	5acfb2bb-8a3d-4b9d-9191-90421c37fb8b	2	2027-01-04 10:37:26.187+00	13	2027-01-04 10:37:26.187+00	2	12	f	\N	error	python	<erased>	\N	\N
+1	69ea34b3-7e9c-4f8c-b4f0-03036fb6fbc9	6	2027-01-04 10:37:29.834+00	17	2027-01-04 10:37:29.834+00	17	1	t	699268ab-27e8-68d6-cc54-cb09b7374ae0	error	javascript	TypeError: no coupon	\N	\N
+1	b955f253-352f-4cc1-a6d0-d19ad8c27bad	7	2027-01-04 10:37:29.927+00	18	2027-01-04 10:37:29.927+00	18	1	t	0319f07a-3f7f-9390-c963-b6ba5b1de60b	error	java	NoCard: no card	\N	\N
+1	9ececeef-b034-441a-a482-fc3c4fb81300	9	2027-01-04 10:37:30.567+00	20	2027-01-04 10:37:30.567+00	20	1	t	3bef1413-6ba0-9cc1-3d80-11e8fd1045ab	error	python	UndeliveredError: Undelivered went wrong	\N	\N
 \.
 
 
@@ -3717,7 +3716,7 @@ COPY internal.event_templates_20270104 (project_id, id, day, template) FROM stdi
 --
 
 COPY internal.failed_events (id, project_id, event_id, failed_at, reason, batch, kind, blob_key) FROM stdin;
-1	1	59296495-d8e5-4ceb-8f2c-4cddf1aa7524	2027-01-04 04:55:22.510576+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-436-1799038522515-acb56fd289a24cd1ba0913887be22c38","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwcNc3SzcTO/hl4uHg4G4mli4gusGi5m5g4GZ7X5Bqe+KJeiGw+EwDDDGAYZhQhi4DT3eoMBV/moFz+xLhrpe0XSy+6m7Zmi5qTXf21HqWg/DeCQ6N7KGOJ67rjq1jZS1bEV1u227FfzSHIsJHmrFTHbiDHVdUd6RoXAhY3n4TSkkCMxkJ4bC31RVVSUhkAvpZ0mkGWrFmMhx9qB1NJY9OR8cUIzfjow/xDcExslrZhIMcAgBazz7AHUS0MEXfpW+jTdQSJP//IKA8T3FCFXSxAJ0z32k8oAC2RfdBJnzJaSnOB9Cf7mMdrweJZ+NyWTexxTulh32qB8w225bQf9tT2f2ZoBS2zWipTKG5KAQ3+URPASKcZwLuQiVXpZDfAhgeWYLBc6GbPvAUSneL+zLfknB/2M3"}}	event	\N
+1	1	2acdffaf-9000-404e-a3a0-371ee777ef56	2027-01-04 10:37:30.049789+00	new row for relation "issues" violates check constraint "broken"	{"id":"p1-436-1799059050056-fadf260f157744a48e1732ee5428b29f","data":{"v":2,"size":541,"events":1,"batch":"Cw4BAICqqqrq/+6XSzjwKQJAwUPd3D0MTO7hl4uHg4G4mWi4gusGi5m7g4GZ7X5Bqe+KJeiGw+EwDDDGAYZhQhi4DT3eoMBV/mqBzBJqAV0uaHgYjWHTaa2P+ih8YH1o9yJt24o5/UDt267Tp04fu65tlL5e180CeQ2Sqo0BtGBmN0kBXRbUdxIQzmydjL85xwyFmd0kIPxNWmvdQKFUHh418yCgBSazl+JBq7FOAnsfHHBK355t2KU3FMwUBmYSDHAIBWeDhAg6KAwxVHnVvo03IOQpfH5BwYaeUwLVPIkC30qfuN5BYPuiqyJz/oz5Ic7H2J8vox2v+4bPxmyLbFOONycee9QPmK3XtaD/tqczezuC1HaN5LiamD0I6V3vMUChWi+lsk+g9LLs4kMAJ7M4ECQbsvUDR6V4+5RQt88cwz82Aw=="}}	event	\N
 \.
 
 
@@ -3782,7 +3781,7 @@ COPY internal.imported_items (item, project_id) FROM stdin;
 --
 
 COPY internal.installation (only_row, id, url, queue_on_redis, blob_store, blob_folder, former_blob_folders, top_level_blobs, heartbeat, copied_at, former_ids, cluster_inode, last_untagged_event_id) FROM stdin;
-t	72e39383-752d-4510-8b61-71f86c834b1a	https://errors.example.com	f	\N	4c850a7d-15a1-473b-8f4b-d97351b3f772	{}	none	1	\N	{}	10428849-1799038515770687270	0
+t	32c67a5b-72f3-4292-b996-b3a9a6469a29	https://errors.example.com	f	\N	9f1f384f-2f90-4111-94f5-6c589cc982ad	{}	none	1	\N	{}	10404273-1799059041871646208	0
 \.
 
 
@@ -3837,8 +3836,8 @@ COPY internal.log_fields (project_id, name, "position") FROM stdin;
 --
 
 COPY internal.login_attempts (bucket_hash, attempts, expires_at) FROM stdin;
-\\xbd5350fc1a7f866f7b0d42a23c3bdca97a194ce44218468f1f84f297168fac95	0	2027-01-04 05:10:17.904455+00
-\\xf945a98fa2dacf15aa10065c83362ac1f5ddd067f0387c613fa6015e1436c987	0	2027-01-04 05:10:17.906015+00
+\\x53c59cf0b148a0755fc2f0e1663942628a406aa205cb0c9d6ccea3595f13eb54	0	2027-01-04 10:52:24.431984+00
+\\x487e1d0eea4fc0f76952a041276212c9b187b401cea32f01c4820862d6f6343c	0	2027-01-04 10:52:24.433982+00
 \.
 
 
@@ -3855,7 +3854,7 @@ COPY internal.login_links (token_hash, user_id, purpose, expires_at) FROM stdin;
 --
 
 COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_margin, max_runtime, failure_issue_threshold, recovery_threshold, paused, configured_at, config_error, config_error_at) FROM stdin;
-1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 04:55:19.158+00	\N	\N
+1	database	0 3 1 1 *	UTC	1	30	1	1	f	2027-01-04 10:37:26.034+00	\N	\N
 \.
 
 
@@ -3864,7 +3863,7 @@ COPY internal.monitor_configs (project_id, slug, schedule, timezone, checkin_mar
 --
 
 COPY internal.monitors (id, project_id, slug, environment, health, created_at, last_check_in, next_due, counted_from, evaluated_until, evaluate_at, issue_hash) FROM stdin;
-1	1	database	production	waiting	2027-01-04 04:55:19.208337+00	2027-01-04 04:55:19.158+00	2028-01-01 03:00:00+00	\N	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	\N
+1	1	database	production	waiting	2027-01-04 10:37:26.081347+00	2027-01-04 10:37:26.034+00	2028-01-01 03:00:00+00	\N	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.034+00	\N
 \.
 
 
@@ -3890,9 +3889,9 @@ t	13572	728
 --
 
 COPY internal.outbox (id, project_id, topic, queue_id, payload, attempts, due_at, busy_until) FROM stdin;
-1	1	notification	3	1	1	2027-01-04 04:55:24.237844+00	\N
-2	1	notification	3	2	1	2027-01-04 04:55:24.370193+00	\N
-4	1	alert	1	1	1	2027-01-04 04:55:25.198868+00	\N
+1	1	notification	3	1	1	2027-01-04 10:37:31.634447+00	\N
+2	1	notification	3	2	1	2027-01-04 10:37:32.752002+00	\N
+4	1	alert	1	1	1	2027-01-04 10:37:33.581771+00	\N
 \.
 
 
@@ -3920,7 +3919,7 @@ COPY internal.pending_notifications (id, user_id, project_id, activity_ids) FROM
 --
 
 COPY internal.project_keys (key, project_id, secret, active, rate_limit, created_at, name) FROM stdin;
-c512d17233a3432cbcd2a8b6c978c9d3	1	8b6fd050e77344d3970edaed2c295647	t	\N	2027-01-04 04:55:16.334298+00	\N
+2c628ba67c5142a2a5f7c403f8ebe048	1	420eb5a6bda44db0a3ead3fad8cd42b1	t	\N	2027-01-04 10:37:22.533776+00	\N
 \.
 
 
@@ -3938,9 +3937,9 @@ COPY internal.project_state (project_id, settings, issue_counter) FROM stdin;
 --
 
 COPY internal.reports (id, project_id, report_id, event_id, received_at, name, email, comments, url, release, environment, user_data, tags) FROM stdin;
-1	1	59875eae-5595-482f-85de-5c9633ee0899	59875eae-5595-482f-85de-5c9633ee0899	2027-01-04 04:55:19.158+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
-2	1	49b6373f-3f3f-4e13-93f5-e7a66c59f2e7	\N	2027-01-04 04:55:19.158+00	\N	\N	database feedback	\N	\N	\N	\N	{}
-3	1	15745da2-6ace-4929-90fd-f4397091fc53	\N	2027-01-04 04:55:22.172+00	\N	\N	With a picture	\N	\N	\N	\N	{}
+1	1	eafb8be4-e335-4c2f-bf4c-4a24b1c9a0f8	eafb8be4-e335-4c2f-bf4c-4a24b1c9a0f8	2027-01-04 10:37:26.034+00	Dee	dee@example.com	database	\N	\N	\N	\N	\N
+2	1	538f6fde-aecc-4488-8add-e4129a29d069	\N	2027-01-04 10:37:26.034+00	\N	\N	database feedback	\N	\N	\N	\N	{}
+3	1	399f0d92-d790-40e1-8833-bfd67651cddc	\N	2027-01-04 10:37:29.697+00	\N	\N	With a picture	\N	\N	\N	\N	{}
 \.
 
 
@@ -3949,17 +3948,16 @@ COPY internal.reports (id, project_id, report_id, event_id, received_at, name, e
 --
 
 COPY internal.saved_batches (id, saved_at) FROM stdin;
-e23c0dd4-a88b-4e20-93ed-cafb27011073	2027-01-04 04:55:19.208337+00
-924ef988-5da9-4c1f-9190-8c16ba555225	2027-01-04 04:55:19.339801+00
-42bddeba-8d1b-4d76-b549-f533d82be712	2027-01-04 04:55:19.579922+00
-8302316f-5c3a-45d6-ad80-8372a04a35df	2027-01-04 04:55:19.607887+00
-fa2104b7-98e1-4683-9814-0c2b35e6df5e	2027-01-04 04:55:19.706869+00
-09f3df60-b2dd-45e7-8e36-72b87fec44c7	2027-01-04 04:55:19.805635+00
-d641648e-b15e-4076-aa48-ffa160df8269	2027-01-04 04:55:22.188218+00
-4c57901a-3a84-4232-9429-1338e2da6db5	2027-01-04 04:55:22.361969+00
-600d97c8-4924-406a-b1de-0b549d759217	2027-01-04 04:55:22.416465+00
-ebc217cd-6482-4a80-865a-2794e9042016	2027-01-04 04:55:22.510576+00
-d9e771a9-bab4-4bb3-a279-3ce2a4fdf863	2027-01-04 04:55:22.931749+00
+62925c75-f79b-4610-aedc-76e459140a68	2027-01-04 10:37:26.081347+00
+d28f1a9c-3b2c-45c3-9e32-8a1c533cd908	2027-01-04 10:37:26.37265+00
+ec2ebe9d-7564-4fb2-967d-ed6c4c60c512	2027-01-04 10:37:26.442276+00
+7349dbe3-48d0-4e15-815d-42ff546b993a	2027-01-04 10:37:26.540194+00
+15c3aa9a-588b-4396-ae05-3a9ccfd0d054	2027-01-04 10:37:26.640634+00
+1ae014c2-8743-443d-ab8c-45e8e90e2e7e	2027-01-04 10:37:29.714639+00
+118f744f-468d-43c4-8e3f-bf534bb53d27	2027-01-04 10:37:29.90259+00
+f7399b28-c8c2-428f-85cc-1227c755bb3d	2027-01-04 10:37:29.954176+00
+06c12919-d521-4966-827e-a67fbea1fef5	2027-01-04 10:37:30.049789+00
+8c6a5f41-8e16-4312-a361-b7002da6db83	2027-01-04 10:37:30.576476+00
 \.
 
 
@@ -3977,7 +3975,7 @@ COPY internal.saved_searches (id, user_id, name, list, parameters) FROM stdin;
 --
 
 COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
-2027-01-04 04:55:22.139469+00	\N	\N	00:00:00
+2027-01-04 10:37:28.511469+00	\N	\N	00:00:00
 \.
 
 
@@ -3986,7 +3984,7 @@ COPY internal.schedule_clock (seen_at, jumped_from, jumped_to, wait) FROM stdin;
 --
 
 COPY internal.session_counts (id, project_id, hour, release, environment, sessions, errored, unhandled, abnormal, crashed, users, errored_users, unhandled_users, abnormal_users, crashed_users, anr_users, foreground_anr_users) FROM stdin;
-1	1	2027-01-04 04:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
+1	1	2027-01-04 10:00:00+00	shop@1.0.0	database	4	0	0	0	1	\\xb0028b75	\\x	\\x	\\x	\\xb0028b75	\\x	\\x
 \.
 
 
@@ -3995,7 +3993,7 @@ COPY internal.session_counts (id, project_id, hour, release, environment, sessio
 --
 
 COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
-\\xd1434606210df4734a5474e88f6d5a361cf2e760fd469b4fd8b4666252eb5770	3	2027-02-03 04:55:17.916321+00
+\\xe648421ac4598ee71adb3708e16d89c058c286cbdd88ffdb9294a62ba25c0e2b	3	2027-02-03 10:37:24.452179+00
 \.
 
 
@@ -4004,25 +4002,25 @@ COPY internal.sessions (token_hash, user_id, expires_at) FROM stdin;
 --
 
 COPY internal.tag_counts (issue_id, times_seen, first_seen, last_seen, key, value) FROM stdin;
-2	1	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.308+00	request	r2
-2	5	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.311+00	plan	free
-2	1	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.308+00	sentry:user	id:2
-2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	request	r3
-2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	sentry:user	id:3
-2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	request	r4
-2	1	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.309+00	sentry:user	id:4
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r5
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:5
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r6
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:6
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	request	r7
-2	1	2027-01-04 04:55:19.31+00	2027-01-04 04:55:19.31+00	sentry:user	id:7
-2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	request	r8
-2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	sentry:user	id:8
-2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	request	r9
-2	1	2027-01-04 04:55:19.311+00	2027-01-04 04:55:19.311+00	sentry:user	id:9
-2	9	2027-01-04 04:55:19.308+00	2027-01-04 04:55:19.311+00	level	error
-2	4	2027-01-04 04:55:19.309+00	2027-01-04 04:55:19.311+00	plan	gold
+2	1	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.179+00	request	r0
+2	6	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.187+00	plan	free
+2	1	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.179+00	sentry:user	id:0
+2	1	2027-01-04 10:37:26.18+00	2027-01-04 10:37:26.18+00	request	r1
+2	1	2027-01-04 10:37:26.18+00	2027-01-04 10:37:26.18+00	sentry:user	id:1
+2	1	2027-01-04 10:37:26.182+00	2027-01-04 10:37:26.182+00	request	r2
+2	1	2027-01-04 10:37:26.182+00	2027-01-04 10:37:26.182+00	sentry:user	id:2
+2	1	2027-01-04 10:37:26.183+00	2027-01-04 10:37:26.183+00	request	r3
+2	1	2027-01-04 10:37:26.183+00	2027-01-04 10:37:26.183+00	sentry:user	id:3
+2	1	2027-01-04 10:37:26.183+00	2027-01-04 10:37:26.183+00	request	r4
+2	1	2027-01-04 10:37:26.183+00	2027-01-04 10:37:26.183+00	sentry:user	id:4
+2	1	2027-01-04 10:37:26.184+00	2027-01-04 10:37:26.184+00	request	r5
+2	1	2027-01-04 10:37:26.184+00	2027-01-04 10:37:26.184+00	sentry:user	id:5
+2	1	2027-01-04 10:37:26.185+00	2027-01-04 10:37:26.185+00	request	r6
+2	1	2027-01-04 10:37:26.185+00	2027-01-04 10:37:26.185+00	sentry:user	id:6
+2	1	2027-01-04 10:37:26.185+00	2027-01-04 10:37:26.185+00	request	r7
+2	1	2027-01-04 10:37:26.185+00	2027-01-04 10:37:26.185+00	sentry:user	id:7
+2	11	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.187+00	level	error
+2	5	2027-01-04 10:37:26.18+00	2027-01-04 10:37:26.187+00	plan	gold
 \.
 
 
@@ -4072,8 +4070,8 @@ COPY internal.token_projects (token_id, project_id) FROM stdin;
 --
 
 COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
-8f55c907-d884-4c1a-86d2-0d0704766f1f	85d1220ef2f55519	2027-01-04 04:55:17.13+00	2027-01-04 04:55:23.192+00	{}	f
-1a15d646-1411-4a70-86e6-329e6525d847	85d1220ef2f55519	2027-01-04 04:55:23.867+00	2027-01-04 04:55:23.867+00	{"1": 1799038523214}	f
+15fa8694-2fdb-4218-999f-4574dfebad84	a16998090cf35775	2027-01-04 10:37:23.5+00	2027-01-04 10:37:31.579+00	{}	f
+ec3fb79a-1703-4cbd-af39-281547b1921c	a16998090cf35775	2027-01-04 10:37:32.479+00	2027-01-04 10:37:32.479+00	{"1": 1799059051661}	f
 \.
 
 
@@ -4082,9 +4080,9 @@ COPY internal.uptime (id, spool, since, until, spooled, stopped) FROM stdin;
 --
 
 COPY internal.users (id, email, role, password_hash, created_at, last_login_at, oidc_issuer, oidc_subject, oidc_lapses_at, self_registered, email_unverified) FROM stdin;
-1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$fwBMJMSC06KsqKDzsfKaHg$T+c9jUC3gO3098/2cHBKGUR2Grlt9xjSOdtZkkPWaz4	2027-01-04 04:55:17.716277+00	\N	\N	\N	\N	f	f
-2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$tVpClAPtSNL0uvxijbCVWw$kJw016QQYOxAk2nx3UwMf4afdNKpj5iS8ozICbnVOA0	2027-01-04 04:55:17.768549+00	\N	\N	\N	\N	f	f
-3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$lEMtvjXMcYV+k2Akfdxbkw$KFfi67sDGdTWI7Bx8ObXIfQ18sx2fxAwBy9xRio5zvU	2027-01-04 04:55:17.777338+00	2027-01-04 04:55:17.916321+00	\N	\N	\N	f	f
+1	ada@example.com	admin	$argon2id$v=19$m=19456,t=2,p=1$Vr1fbJqk4ZFHSH6sigjc1Q$r/H7Ezb9l45zbVtvkAIkdzTpQe8bdqd/laevShwNu10	2027-01-04 10:37:24.200631+00	\N	\N	\N	\N	f	f
+2	cy@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$j3NXbrs05Om6Uvd2KdVwTA$+JDC9FveFQML/UzGP6f/DQE9gL79e+3ac415QdSI3Ds	2027-01-04 10:37:24.263051+00	\N	\N	\N	\N	f	f
+3	bo@example.com	member	$argon2id$v=19$m=19456,t=2,p=1$rSuBPoyg6sJzEFr1KIk9Jw$rRCwTw3vqlq7MjFP3gTTmslCA9IcAJxEH1bJi0aPPRE	2027-01-04 10:37:24.274537+00	2027-01-04 10:37:24.452179+00	\N	\N	\N	f	f
 \.
 
 
@@ -4093,19 +4091,19 @@ COPY internal.users (id, email, role, password_hash, created_at, last_login_at, 
 --
 
 COPY public.audit_log (id, created_at, actor, action, project, details) FROM stdin;
-1	2027-01-04 04:55:17.642977+00	command line	project.set	default	{"settings": ["retention-days off"]}
-2	2027-01-04 04:55:17.723333+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
-3	2027-01-04 04:55:17.771404+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
-4	2027-01-04 04:55:17.779488+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
-5	2027-01-04 04:55:17.919265+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
-6	2027-01-04 04:55:18.24578+00	command line	team.create	\N	{"team": "shop"}
-7	2027-01-04 04:55:18.53804+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
-8	2027-01-04 04:55:18.84083+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
-9	2027-01-04 04:55:19.14659+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
-10	2027-01-04 04:55:20.257511+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
-11	2027-01-04 04:55:21.114262+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
-12	2027-01-04 04:55:22.07516+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
-13	2027-01-04 04:55:22.912872+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
+1	2027-01-04 10:37:24.11902+00	command line	project.set	default	{"settings": ["retention-days off"]}
+2	2027-01-04 10:37:24.209094+00	command line	user.create	\N	{"role": "admin", "email": "ada@example.com"}
+3	2027-01-04 10:37:24.266893+00	command line	user.create	\N	{"role": "member", "email": "cy@example.com"}
+4	2027-01-04 10:37:24.277674+00	command line	user.create	\N	{"role": "member", "email": "bo@example.com"}
+5	2027-01-04 10:37:24.456326+00	bo@example.com	login.success	\N	{"method": "password", "address": "127.0.0.1"}
+6	2027-01-04 10:37:24.871443+00	command line	team.create	\N	{"team": "shop"}
+7	2027-01-04 10:37:25.262135+00	command line	team.add	\N	{"role": "member", "team": "shop", "email": "bo@example.com"}
+8	2027-01-04 10:37:25.639753+00	command line	team.grant	default	{"team": "shop", "visibility": "teams"}
+9	2027-01-04 10:37:26.020397+00	command line	token.create	\N	{"id": 1, "name": "ci", "user": null, "scopes": ["read", "write", "releases"], "projects": ["default"]}
+10	2027-01-04 10:37:27.196754+00	command line	issue.merge	default	{"into": "DEFAULT-2", "issues": [3]}
+11	2027-01-04 10:37:28.318169+00	command line	issue.discard	default	{"count": 1, "issues": [5]}
+12	2027-01-04 10:37:29.597093+00	command line	person.erase	\N	{"by": ["userId"], "events": 1, "failed": 0, "feedback": 0, "attachments": 0}
+13	2027-01-04 10:37:30.55498+00	command line	alert.add	default	{"id": 1, "target": "ops@example.com"}
 \.
 
 
@@ -4114,7 +4112,7 @@ COPY public.audit_log (id, created_at, actor, action, project, details) FROM std
 --
 
 COPY public.deploys (id, release_id, environment, name, url, started_at, finished_at) FROM stdin;
-1	1	prod	\N	\N	\N	2027-01-04 04:55:22.213+00
+1	1	prod	\N	\N	\N	2027-01-04 10:37:29.74+00
 \.
 
 
@@ -4123,7 +4121,7 @@ COPY public.deploys (id, release_id, environment, name, url, started_at, finishe
 --
 
 COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdin;
-1	1	prod	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00
+1	1	prod	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.034+00
 \.
 
 
@@ -4132,12 +4130,12 @@ COPY public.environments (id, project_id, name, first_seen, last_seen) FROM stdi
 --
 
 COPY public.hourly_counts (project_id, issue_id, hour, count, release, environment) FROM stdin;
-1	1	2027-01-04 04:00:00+00	1	shop@1.0.0	prod
-1	4	2027-01-04 04:00:00+00	1		
-1	2	2027-01-04 04:00:00+00	13		
-1	6	2027-01-04 04:00:00+00	1		
-1	7	2027-01-04 04:00:00+00	1		
-1	9	2027-01-04 04:00:00+00	1		
+1	1	2027-01-04 10:00:00+00	1	shop@1.0.0	prod
+1	4	2027-01-04 10:00:00+00	1		
+1	2	2027-01-04 10:00:00+00	13		
+1	6	2027-01-04 10:00:00+00	1		
+1	7	2027-01-04 10:00:00+00	1		
+1	9	2027-01-04 10:00:00+00	1		
 \.
 
 
@@ -4146,10 +4144,10 @@ COPY public.hourly_counts (project_id, issue_id, hour, count, release, environme
 --
 
 COPY public.issue_activity (id, issue_id, at, type, actor, data, user_id) FROM stdin;
-1	2	2027-01-04 04:55:20.255464+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
-2	4	2027-01-04 04:55:20.692164+00	ignored	command line	{}	\N
-3	1	2027-01-04 04:55:21.571105+00	assigned	command line	{"assignee": "bo@example.com"}	\N
-4	1	2027-01-04 04:55:22.156616+00	comment	token ci	{"text": "Seen before."}	\N
+1	2	2027-01-04 10:37:27.194608+00	merged	command line	{"short_ids": ["DEFAULT-3"]}	\N
+2	4	2027-01-04 10:37:27.698718+00	ignored	command line	{}	\N
+3	1	2027-01-04 10:37:28.961031+00	assigned	command line	{"assignee": "bo@example.com"}	\N
+4	1	2027-01-04 10:37:29.683552+00	comment	token ci	{"text": "Seen before."}	\N
 \.
 
 
@@ -4174,12 +4172,12 @@ COPY public.issue_hashes (project_id, hash, issue_id, discard_id, version, sourc
 --
 
 COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_seen, release, environment) FROM stdin;
-1	1	1	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	shop@1.0.0	prod
-1	4	1	2027-01-04 04:55:19.627+00	2027-01-04 04:55:19.627+00		
-1	2	13	2027-01-04 04:55:19.299+00	2027-01-04 04:55:19.6+00		
-1	6	1	2027-01-04 04:55:22.301+00	2027-01-04 04:55:22.301+00		
-1	7	1	2027-01-04 04:55:22.386+00	2027-01-04 04:55:22.386+00		
-1	9	1	2027-01-04 04:55:22.924+00	2027-01-04 04:55:22.924+00		
+1	1	1	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.034+00	shop@1.0.0	prod
+1	4	1	2027-01-04 10:37:26.459+00	2027-01-04 10:37:26.459+00		
+1	2	13	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.43+00		
+1	6	1	2027-01-04 10:37:29.834+00	2027-01-04 10:37:29.834+00		
+1	7	1	2027-01-04 10:37:29.927+00	2027-01-04 10:37:29.927+00		
+1	9	1	2027-01-04 10:37:30.567+00	2027-01-04 10:37:30.567+00		
 \.
 
 
@@ -4188,12 +4186,12 @@ COPY public.issue_releases (project_id, issue_id, times_seen, first_seen, last_s
 --
 
 COPY public.issues (id, project_id, number, short_id, title, culprit, level, platform, logger, status, times_seen, users_seen, first_seen, last_seen, first_release, first_release_at, last_release, last_release_at, active_at, regressed_at, resolved_at, resolution, resolution_release, ignored_until, ignored_until_count, spare_event_id, ignored_until_hourly, escalated_at, assignee_user_id, assignee_team_id, causes) FROM stdin;
-4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 04:55:19.627+00	2027-01-04 04:55:19.627+00	\N	\N	\N	\N	2027-01-04 04:55:19.71+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	shop@1.0.0	2027-01-04 04:55:19.158+00	shop@1.0.0	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.22+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
-2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 04:55:19.299+00	2027-01-04 04:55:19.6+00	\N	\N	\N	\N	2027-01-04 04:55:19.344+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 04:55:22.301+00	2027-01-04 04:55:22.301+00	\N	\N	\N	\N	2027-01-04 04:55:22.37+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 04:55:22.386+00	2027-01-04 04:55:22.386+00	\N	\N	\N	\N	2027-01-04 04:55:22.418+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
-9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 04:55:22.924+00	2027-01-04 04:55:22.924+00	\N	\N	\N	\N	2027-01-04 04:55:22.934+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+4	1	4	DEFAULT-4	IgnoredError: Ignored went wrong	app/work.py in do_Ignored	error	python	\N	ignored	1	0	2027-01-04 10:37:26.459+00	2027-01-04 10:37:26.459+00	\N	\N	\N	\N	2027-01-04 10:37:26.543+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+1	1	1	DEFAULT-1	FormatError: Format went wrong	app/work.py in do_Format	error	python	\N	unresolved	1	1	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.034+00	shop@1.0.0	2027-01-04 10:37:26.034+00	shop@1.0.0	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.092+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	\N	
+2	1	2	DEFAULT-2	MergedError: Merged went wrong	app/work.py in do_Merged	error	python	\N	unresolved	13	12	2027-01-04 10:37:26.179+00	2027-01-04 10:37:26.43+00	\N	\N	\N	\N	2027-01-04 10:37:26.376+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	1	6	DEFAULT-6	TypeError: no coupon	applyDiscount(src/cart.ts)	error	javascript	\N	unresolved	1	1	2027-01-04 10:37:29.834+00	2027-01-04 10:37:29.834+00	\N	\N	\N	\N	2027-01-04 10:37:29.907+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+7	1	7	DEFAULT-7	NoCard: no card	com.example.Wallet in charge	error	java	\N	unresolved	1	0	2027-01-04 10:37:29.927+00	2027-01-04 10:37:29.927+00	\N	\N	\N	\N	2027-01-04 10:37:29.957+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
+9	1	8	DEFAULT-8	UndeliveredError: Undelivered went wrong	app/work.py in do_Undelivered	error	python	\N	unresolved	1	0	2027-01-04 10:37:30.567+00	2027-01-04 10:37:30.567+00	\N	\N	\N	\N	2027-01-04 10:37:30.579+00	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	
 \.
 
 
@@ -4202,36 +4200,36 @@ COPY public.issues (id, project_id, number, short_id, title, culprit, level, pla
 --
 
 COPY public.knex_migrations (id, name, batch, migration_time) FROM stdin;
-1	0001_projects.sql	1	2027-01-04 04:55:16.335+00
-2	0002_issues.sql	1	2027-01-04 04:55:16.352+00
-3	0003_events.sql	1	2027-01-04 04:55:16.365+00
-4	0004_pipeline.sql	1	2027-01-04 04:55:16.373+00
-5	0005_sentry8_views.sql	1	2027-01-04 04:55:16.376+00
-6	0006_users.sql	1	2027-01-04 04:55:16.383+00
-7	0007_api.sql	1	2027-01-04 04:55:16.399+00
-8	0008_integrations.sql	1	2027-01-04 04:55:16.415+00
-9	0009_maintenance.sql	1	2027-01-04 04:55:16.416+00
-10	0010_settings_and_disk.sql	1	2027-01-04 04:55:16.419+00
-11	0011_blob_owners.sql	1	2027-01-04 04:55:16.425+00
-12	0012_failed_items.sql	1	2027-01-04 04:55:16.426+00
-13	0013_outcome_categories.sql	1	2027-01-04 04:55:16.427+00
-14	0014_outbox.sql	1	2027-01-04 04:55:16.433+00
-15	0015_blocks.sql	1	2027-01-04 04:55:16.443+00
-16	0016_upgrade_and_packing.sql	1	2027-01-04 04:55:16.449+00
-17	0017_teams_and_audit_log.sql	1	2027-01-04 04:55:16.46+00
-18	0019_login_links_and_oidc.sql	1	2027-01-04 04:55:16.464+00
-19	0020_erasures.sql	1	2027-01-04 04:55:16.466+00
-20	0021_search.sql	1	2027-01-04 04:55:16.47+00
-21	0022_triage.sql	1	2027-01-04 04:55:16.47+00
-22	0023_assignment.sql	1	2027-01-04 04:55:16.476+00
-23	0024_forms.sql	1	2027-01-04 04:55:16.479+00
-24	0025_grouping_version_2.sql	1	2027-01-04 04:55:16.482+00
-25	0026_proguard.sql	1	2027-01-04 04:55:16.484+00
-26	0027_monitors.sql	1	2027-01-04 04:55:16.498+00
-27	0028_release_health.sql	1	2027-01-04 04:55:16.506+00
-28	0029_feedback.sql	1	2027-01-04 04:55:16.508+00
-29	0030_sentry_import.sql	1	2027-01-04 04:55:16.513+00
-30	0032_project_platform.sql	1	2027-01-04 04:55:16.513+00
+1	0001_projects.sql	1	2027-01-04 10:37:22.534+00
+2	0002_issues.sql	1	2027-01-04 10:37:22.555+00
+3	0003_events.sql	1	2027-01-04 10:37:22.57+00
+4	0004_pipeline.sql	1	2027-01-04 10:37:22.579+00
+5	0005_sentry8_views.sql	1	2027-01-04 10:37:22.583+00
+6	0006_users.sql	1	2027-01-04 10:37:22.593+00
+7	0007_api.sql	1	2027-01-04 10:37:22.612+00
+8	0008_integrations.sql	1	2027-01-04 10:37:22.631+00
+9	0009_maintenance.sql	1	2027-01-04 10:37:22.633+00
+10	0010_settings_and_disk.sql	1	2027-01-04 10:37:22.637+00
+11	0011_blob_owners.sql	1	2027-01-04 10:37:22.644+00
+12	0012_failed_items.sql	1	2027-01-04 10:37:22.645+00
+13	0013_outcome_categories.sql	1	2027-01-04 10:37:22.647+00
+14	0014_outbox.sql	1	2027-01-04 10:37:22.654+00
+15	0015_blocks.sql	1	2027-01-04 10:37:22.666+00
+16	0016_upgrade_and_packing.sql	1	2027-01-04 10:37:22.669+00
+17	0017_teams_and_audit_log.sql	1	2027-01-04 10:37:22.683+00
+18	0019_login_links_and_oidc.sql	1	2027-01-04 10:37:22.688+00
+19	0020_erasures.sql	1	2027-01-04 10:37:22.691+00
+20	0021_search.sql	1	2027-01-04 10:37:22.696+00
+21	0022_triage.sql	1	2027-01-04 10:37:22.697+00
+22	0023_assignment.sql	1	2027-01-04 10:37:22.704+00
+23	0024_forms.sql	1	2027-01-04 10:37:22.713+00
+24	0025_grouping_version_2.sql	1	2027-01-04 10:37:22.718+00
+25	0026_proguard.sql	1	2027-01-04 10:37:22.719+00
+26	0027_monitors.sql	1	2027-01-04 10:37:22.736+00
+27	0028_release_health.sql	1	2027-01-04 10:37:22.745+00
+28	0029_feedback.sql	1	2027-01-04 10:37:22.747+00
+29	0030_sentry_import.sql	1	2027-01-04 10:37:22.753+00
+30	0032_project_platform.sql	1	2027-01-04 10:37:22.754+00
 \.
 
 
@@ -4249,14 +4247,14 @@ COPY public.knex_migrations_lock (index, is_locked) FROM stdin;
 --
 
 COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM stdin;
-1	2027-01-04 04:00:00+00	stored	check_in	1	monitor
-1	2027-01-04 04:00:00+00	client_discard	queue_overflow	2	error
-1	2027-01-04 04:00:00+00	stored	client_report	1	internal
-1	2027-01-04 04:00:00+00	stored	session	1	session
-1	2027-01-04 04:00:00+00	stored	sessions	1	session
-1	2027-01-04 04:00:00+00	stored	attachment	2	attachment
-1	2027-01-04 04:00:00+00	stored	user_report	3	feedback
-1	2027-01-04 04:00:00+00	stored	event	19	error
+1	2027-01-04 10:00:00+00	stored	session	1	session
+1	2027-01-04 10:00:00+00	stored	check_in	1	monitor
+1	2027-01-04 10:00:00+00	stored	sessions	1	session
+1	2027-01-04 10:00:00+00	stored	client_report	1	internal
+1	2027-01-04 10:00:00+00	client_discard	queue_overflow	2	error
+1	2027-01-04 10:00:00+00	stored	attachment	2	attachment
+1	2027-01-04 10:00:00+00	stored	user_report	3	feedback
+1	2027-01-04 10:00:00+00	stored	event	19	error
 \.
 
 
@@ -4265,7 +4263,7 @@ COPY public.outcomes (project_id, hour, outcome, reason, count, category) FROM s
 --
 
 COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM stdin;
-1	default	default	2027-01-04 04:55:16.320092+00	2027-01-04 04:55:19.158+00	\N
+1	default	default	2027-01-04 10:37:22.518106+00	2027-01-04 10:37:26.034+00	\N
 \.
 
 
@@ -4274,7 +4272,7 @@ COPY public.projects (id, slug, name, created_at, first_event_at, platform) FROM
 --
 
 COPY public.release_commits (release_id, "position", commit_id, repository, message, author_name, author_email, committed_at) FROM stdin;
-1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 04:55:22.19+00
+1	0	cccccccccccccccccccccccccccccccccccccccc	\N	Add a cart	\N	\N	2027-01-04 10:37:29.717+00
 \.
 
 
@@ -4283,7 +4281,7 @@ COPY public.release_commits (release_id, "position", commit_id, repository, mess
 --
 
 COPY public.releases (id, project_id, version, created_at, first_seen, last_seen, released_at, ref, url, declared) FROM stdin;
-1	1	shop@1.0.0	2027-01-04 04:55:19.208337+00	2027-01-04 04:55:19.158+00	2027-01-04 04:55:19.158+00	\N	\N	\N	t
+1	1	shop@1.0.0	2027-01-04 10:37:26.081347+00	2027-01-04 10:37:26.034+00	2027-01-04 10:37:26.034+00	\N	\N	\N	t
 \.
 
 
@@ -4301,7 +4299,7 @@ COPY public.team_projects (team_id, project_id) FROM stdin;
 --
 
 COPY public.teams (id, slug, name, created_at) FROM stdin;
-1	shop	shop	2027-01-04 04:55:18.243107+00
+1	shop	shop	2027-01-04 10:37:24.867586+00
 \.
 
 
